@@ -33,16 +33,6 @@ class Aim:
         return left <= _EXHAUSTED * self.stake
 
 
-def passing_group(case: Case) -> Ints:
-    """The fewest contenders whose probabilities for one molecule reach the confidence, if any."""
-    belief = case.belief
-    if case.question.mixture or 1 - belief.none < case.question.confidence:
-        return np.empty(0, np.intp)
-    order = np.argsort(-belief.probability, kind="stable")
-    size = int(belief.probability[order].cumsum().searchsorted(case.question.confidence)) + 1
-    return order[: size if case.contending[order[:size]].all() else 0]
-
-
 def log_goal(case: Case, deepest: float, places: float) -> float:
     """The scale down to which a mixture is searched.
 
@@ -80,7 +70,7 @@ class Aimer:
         """Each candidate's probability, and that by scale. A passing group is all there is."""
         belief = self._case.belief
         share = belief.probability
-        group = passing_group(self._case)
+        group = self._case.signs.group
         if group.size > 1:
             share = np.zeros(share.size)
             share[group] = belief.probability[group] / belief.probability[group].sum()
@@ -88,7 +78,7 @@ class Aimer:
 
     def _scales(self) -> Floats:
         """While a plain peak fits a candidate, a weaker one behind that peak is not pursued."""
-        belief, backed = self._case.belief, self._case.backed
+        belief, backed = self._case.belief, self._case.signs.backed
         scales = belief.scales()
         scales[backed] *= belief.log_ratio[backed] > 0.3
         return scales
@@ -103,13 +93,13 @@ class Aimer:
         if share.max() >= confidence:
             goal = int(sought.argmax())
             by_scale[:, goal] += 0.1 * np.exp(np.minimum(belief.log_ratio[:, goal], 0) / 2)
-        hints = (share < confidence) & self._case.contending
+        hints = (share < confidence) & self._case.signs.contending
         by_scale[hints] = (share[:, None] * self._scales())[hints]
         return share, by_scale * (undecided | hints)[:, None]
 
     def _lines(self, share: Floats, by_scale: Floats) -> Targets:
         """A line is worth as much as the hypotheses that lack it are likely."""
-        contenders = np.flatnonzero(self._case.contending & (share > 1e-4))
+        contenders = np.flatnonzero(self._case.signs.contending & (share > 1e-4))
         contenders = np.sort(contenders[np.argsort(-share[contenders])[:_MOST_CONTENDERS]])
         listed, alike = self._shortlist(tuple(contenders.tolist()))
         weight = np.maximum((1 - 1e-9 - share)[listed.row] - alike @ share[contenders], 0)

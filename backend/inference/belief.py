@@ -55,6 +55,18 @@ class Belief:
         return float(LOG_SCALES[top]) + SCALE_STEP * shift, SCALE_STEP / math.sqrt(bend)
 
 
+@dataclass(frozen=True)
+class Question:
+    mixture: bool
+    confidence: float
+    dynamic_range: float
+    """In a mixture, how many times weaker than the strongest component to look."""
+
+    def answered_by(self, belief: Belief) -> bool:
+        """Whether one molecule was asked for, and is surely among the candidates."""
+        return not self.mixture and 1 - belief.none >= self.confidence
+
+
 def scale_prior(deepest: float) -> Floats:
     """Log-uniform, down to what the whole budget could just show if it went to one line."""
     reachable = math.log(3 / math.sqrt(deepest)) <= LOG_SCALES

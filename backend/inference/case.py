@@ -1,34 +1,26 @@
 """Everything that the visits say about the candidates, kept up to date visit by visit."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from chirpwise.backend.arrays import Band, Bools, Floats, Ints
+from chirpwise.backend.arrays import Band, Floats, Ints
 from chirpwise.backend.inference import belief
-from chirpwise.backend.inference.belief import Belief
+from chirpwise.backend.inference.belief import Belief, Question
 from chirpwise.backend.inference.foreign import estimate_foreign, plain_cells
 from chirpwise.backend.inference.ledger import Ledger, over_temperatures
-from chirpwise.backend.inference.linearised import allowing_distortion, needs_search
+from chirpwise.backend.inference.linearised import needs_search
 from chirpwise.backend.inference.linelist import LineList, features_of, lines_each
-from chirpwise.backend.inference.search import Search, Searches
+from chirpwise.backend.inference.search import Search
+from chirpwise.backend.inference.searches import Searches
+from chirpwise.backend.inference.signs import Signs, read_signs
 from chirpwise.backend.inference.stack import Stack
 from chirpwise.backend.spectroscopy.candidate import Candidate
 from chirpwise.backend.spectroscopy.lines import Lines
+from chirpwise.backend.spectroscopy.origin import marked
 
 _NO_LINES = Lines.of([], [])
-_HINT_NATS = 1.5
-_BACKED_NATS, _BACKED_Z = 0.7, 6.0
 _MOST_RECONSIDERED, _FEWEST_PEAKS = 100, 6
-
-
-@dataclass(frozen=True)
-class Question:
-    mixture: bool
-    confidence: float
-    dynamic_range: float
-    """In a mixture, how many times weaker than the strongest component to look."""
 
 
 class Case:
@@ -65,34 +57,26 @@ class Case:
         self.strongest[list(searches)] = [search.model.strongest for search in searches.values()]
         self.log_prior = log_prior
         self.belief = self._believe()
-        self.backed = np.zeros(len(candidates), bool)
-        """The candidates that a plain peak fits and that nothing speaks against."""
+        self.signs = self._read_signs()
         self._foreign = estimate_foreign(stack, np.empty(0, np.intp))
 
     def update(self, window_mhz: Band | None, shots: int, thorough: bool = False) -> None:
         """Take in a change of the stack in a window. `thorough` leaves no search out of date."""
         self.ledger.update(window_mhz, self._foreign)
-        if self.searches.each:
-            self.searches.update(shots, thorough, thorough)
+        if thorough:
+            self.searches.repeat_all(shots, thorough=True)
+        else:
+            self.searches.repeat_urgent(shots)
         self.belief = self._believe()
         foreign = estimate_foreign(self.stack, self._explained())
         if foreign.differs_from(self._foreign):
             self._foreign = foreign
             self.ledger.update(None, foreign)
             self.belief = self._believe()
-        if self.searches.each and self._plainly_fitted() and self.searches.update(shots, True):
+        # A verdict on one molecule must not rest on rivals' searches that are out of date.
+        if self.question.answered_by(self.belief) and self.searches.repeat_all(shots):
             self.belief = self._believe()
-        fits = self.belief.log_ratio.max(axis=1) > _BACKED_NATS
-        self.backed = fits & (self.belief.log_bayes > -_BACKED_NATS)
-        for index in np.flatnonzero(self.backed).tolist():
-            self.backed[index] = (
-                self.stack.z[self.found_cells(index, True)].max(initial=0) > _BACKED_Z
-            )
-
-    @property
-    def contending(self) -> Bools:
-        """The candidates of which there is a sign."""
-        return (self.belief.log_bayes > _HINT_NATS) | self.backed
+        self.signs = self._read_signs()
 
     def reconsidered(self, shots: int) -> "Case":
         """This case, or one in which rigid rotors have distortion, if only that explains the peaks.
@@ -100,24 +84,17 @@ class Case:
         Constants given as exact but with no distortion miss a real molecule's lines by many line
         widths. It would then be reported absent while its spectrum stands in plain sight.
         """
+        if self.belief.none < 0.1 or plain_cells(self.stack).size < _FEWEST_PEAKS:
+            return self
         candidates, temperature_k, offset_mhz = self._given
-        loose = [allowing_distortion(candidate) for candidate in candidates]
+        loose = [each if needs_search(each) else marked(each, "measured") for each in candidates]
         changed = sum(new is not old for new, old in zip(loose, candidates, strict=True))
-        peaks = plain_cells(self.stack).size
-        if (
-            not 0 < changed <= _MOST_RECONSIDERED
-            or peaks < _FEWEST_PEAKS
-            or self.belief.probability.max() > 0.9
-        ):
+        if not 0 < changed <= _MOST_RECONSIDERED:
             return self
         other = Case(loose, self.stack, self.question, temperature_k, offset_mhz, self.log_prior)
-        other.searches.update(shots, everything=True)
+        other.searches.repeat_all(shots)
         other.update(self.stack.band_mhz, shots)
-        return (
-            other
-            if other.searches.solutions and 1 - other.belief.none >= self.question.confidence
-            else self
-        )
+        return other if 1 - other.belief.none >= self.question.confidence else self
 
     def as_mixture(self) -> Belief:
         if self.question.mixture:
@@ -165,6 +142,8 @@ class Case:
         likely.update(np.flatnonzero(self.belief.probability > 0.5).tolist())
         return np.unique(np.concatenate([self.found_cells(index) for index in likely]))
 
-    def _plainly_fitted(self) -> bool:
-        """A verdict on one molecule must not rest on rivals' searches that are out of date."""
-        return not self.question.mixture and 1 - self.belief.none >= self.question.confidence
+    def _read_signs(self) -> Signs:
+        def tallest_z(candidate: int) -> float:
+            return float(self.stack.z[self.found_cells(candidate, tentative=True)].max(initial=0))
+
+        return read_signs(self.belief, self.question, tallest_z, self.searches.partial_fits())

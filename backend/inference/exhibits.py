@@ -93,7 +93,7 @@ def _shown_scale(case: Case, candidate: int, done: bool) -> float:
 
     While the run goes on with no leader, it may simply be too weak to have shown.
     """
-    belief, contenders = case.belief, np.flatnonzero(case.contending)
+    belief, contenders = case.belief, np.flatnonzero(case.signs.contending)
     if belief.log_bayes[candidate] > 0:
         return belief.log_scale(candidate)[0]
     if contenders.size:

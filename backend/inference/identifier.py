@@ -13,8 +13,8 @@ from chirpwise.backend.arrays import Band, Floats
 from chirpwise.backend.errors import InputError
 from chirpwise.backend.inference import exhibits, routines
 from chirpwise.backend.inference.aim import Aim, Aimer, log_goal
-from chirpwise.backend.inference.belief import scale_prior
-from chirpwise.backend.inference.case import Case, Question
+from chirpwise.backend.inference.belief import Question, scale_prior
+from chirpwise.backend.inference.case import Case
 from chirpwise.backend.inference.engine import LineEvidence, Peak, Policy, Posterior, Result, Scores
 from chirpwise.backend.inference.planner import Costs
 from chirpwise.backend.inference.stack import Stack

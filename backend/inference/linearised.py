@@ -4,7 +4,7 @@ Three stand for A, B and C, and five for the quartic distortion. Frequencies are
 through the asymmetry κ, so the ninth stands for the square of κ's error.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -38,14 +38,6 @@ class Linearised:
 
 def needs_search(candidate: Candidate) -> bool:
     return candidate.rotor is not None and candidate.relative_uncertainty >= LEAST_UNCERTAINTY
-
-
-def allowing_distortion(candidate: Candidate) -> Candidate:
-    """A rigid rotor as one to be searched for; any other candidate as it is."""
-    rotor = candidate.rotor
-    if rotor is None or needs_search(candidate) or any(rotor.distortion_mhz.values()):
-        return candidate
-    return replace(candidate, relative_uncertainty=LEAST_UNCERTAINTY)
 
 
 def prior_root(rotor: Rotor, relative_uncertainty: float) -> Floats:

@@ -1,7 +1,6 @@
-"""The evidence for candidates with computed constants, and when to search for each again."""
+"""The evidence for one candidate with computed constants, and where its other lines would be."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import NormalDist
@@ -11,11 +10,9 @@ import numpy as np
 from chirpwise.backend.arrays import Floats, Ints
 from chirpwise.backend.inference.beam import PEAK_ERROR, Beam, Branches
 from chirpwise.backend.inference.fitting import Fit, fit
-from chirpwise.backend.inference.foreign import estimate_foreign, plain_cells
 from chirpwise.backend.inference.ledger import log_sum
 from chirpwise.backend.inference.likelihood import LOG_SCALES
 from chirpwise.backend.inference.linearised import linearise, prior_root
-from chirpwise.backend.inference.linelist import nearest
 from chirpwise.backend.inference.planner import Targets
 from chirpwise.backend.inference.stack import Stack
 from chirpwise.backend.spectroscopy.candidate import Candidate
@@ -27,12 +24,9 @@ _PLACES = [
     np.array([NormalDist().inv_cdf((place + 0.5) / count) for place in range(count)])
     for count in range(_MOST_PLACES + 1)
 ]
-_PLAIN_NATS = 6.0
-"""Evidence beyond which an assignment is taken seriously enough to fit and to share."""
 _ERROR_FACTOR = 1.3
 """On a fit's formal errors. Without it, 95% intervals hold the truth only 9 times in 10."""
 _SERIES_NATS = 5.5
-_SEARCHES_PER_VISIT = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,86 +155,3 @@ class Search:
         # Only a peak is evidence here, and that takes a deeper look than a known frequency does.
         log_intensity = model.log_intensity[line[of]] - 0.3
         return Targets(frequency_mhz, row[of], log_intensity, weight, extent_mhz, log_ratio)
-
-
-class Searches:
-    """A search takes tens of milliseconds, so a visit repeats only the most outdated."""
-
-    def __init__(self, searches: Mapping[int, Search], stack: Stack) -> None:
-        self.each = searches
-        self.log_ratio = {index: search.log_ratio for index, search in searches.items()}
-        self.solutions: dict[int, Solution] = {}
-        """Of the candidates that plainly fit some lines."""
-        self._stack = stack
-
-    def update(self, shots: int, everything: bool, thorough: bool = False) -> bool:
-        """Whether any search was repeated. A thorough one follows more branches."""
-        stack = self._stack
-        peaks = plain_cells(stack).size
-        stale = [search for search in self.each.values() if search.shots_seen != shots]
-        if not everything:
-            stale.sort(key=lambda search: -self._urgency(search, peaks, shots))
-            stale = [s for s in stale[:_SEARCHES_PER_VISIT] if self._urgency(s, peaks, shots) >= 1]
-        if not stale:
-            return False
-        beam = Beam(stack, estimate_foreign(stack, np.empty(0, np.intp)), thorough)
-        for search in stale:
-            search.run(beam)
-            search.peaks_seen, search.shots_seen = peaks, shots
-        self._share()
-        return True
-
-    def partial_fits(self) -> dict[int, float]:
-        """The best log ratio of each candidate that peaks lift well above "nothing seen".
-
-        Lines that blend or stray can leave the true molecule with only such a fit.
-        """
-        lifted = {i: s.log_ratio[s.log_ratio > s.unassigned + 2] for i, s in self.each.items()}
-        return {index: float(ratios.max()) for index, ratios in lifted.items() if ratios.size}
-
-    def forget(self) -> None:
-        for search in self.each.values():
-            search.shots_seen = -1
-
-    def claims_mhz(self, candidate: int) -> Floats:
-        solution = self.solutions.get(candidate) or self.each[candidate].solution
-        if solution is None:
-            return np.empty(0)
-        return np.sort(solution.observed_mhz[np.isfinite(solution.observed_mhz)])
-
-    def without(self, candidate: int, claims_mhz: Floats) -> Floats:
-        """A fit that leans on claimed peaks is worth nothing once a third of them are gone."""
-        own_mhz, log_ratio = self.claims_mhz(candidate), self.log_ratio[candidate]
-        gap_mhz = np.abs(claims_mhz[nearest(claims_mhz, own_mhz)] - own_mhz)
-        lost = np.count_nonzero(gap_mhz < self._stack.linewidth_mhz) / max(own_mhz.size, 1)
-        return np.minimum(log_ratio, log_ratio * max(1 - 3 * lost, 0))
-
-    def _urgency(self, search: Search, peaks: int, shots: int) -> float:
-        new_peaks = abs(peaks - search.peaks_seen) / (1 + 0.15 * search.peaks_seen)
-        new_shots = (shots - search.shots_seen) / (1 + 0.25 * search.shots_seen)
-        promise = np.clip(search.log_ratio.max(), 0, 3)
-        return float((new_peaks + new_shots) * (1 + promise))
-
-    def _share(self) -> None:
-        """Candidates that can reach the same constants are one molecule: only priors split them."""
-        self.log_ratio = {index: search.log_ratio for index, search in self.each.items()}
-        self.solutions = {}
-        for index in sorted(self.each, key=lambda index: -self.log_ratio[index].max()):
-            search, solution = self.each[index], self.each[index].solution
-            if index in self.solutions or solution is None or search.log_ratio.max() < _PLAIN_NATS:
-                continue
-            self.solutions[index] = solution
-            own = search.log_prior(solution)
-            for other in self.each.keys() - self.solutions.keys() if own > -math.inf else ():
-                self._lend(solution, other, self.each[other].log_prior(solution) - own)
-
-    def _lend(self, solution: Solution, other: int, log_odds: float) -> None:
-        borrower = self.each[other]
-        lent = solution.search.log_ratio + log_odds
-        same = borrower.solution is not None and (
-            np.isin(borrower.solution.cells, solution.cells).sum()
-            > borrower.solution.cells.size / 2
-        )
-        if log_odds > -20 and (same or lent.max() > max(borrower.log_ratio.max(), 0)):
-            self.log_ratio[other] = np.maximum(lent, borrower.unassigned)
-            self.solutions[other] = solution

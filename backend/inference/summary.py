@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from chirpwise.backend.inference.case import Question
+from chirpwise.backend.inference.belief import Question
 from chirpwise.backend.inference.engine import Result
 
 _MOST_LISTED = 4

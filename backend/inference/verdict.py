@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from chirpwise.backend.arrays import Bools, Floats, Ints
-from chirpwise.backend.inference.aim import Aim, passing_group
+from chirpwise.backend.inference.aim import Aim
 from chirpwise.backend.inference.case import Case
 from chirpwise.backend.inference.engine import Abundance, Result, Verdict
 from chirpwise.backend.inference.exhibits import listed_peaks
@@ -16,8 +16,6 @@ from chirpwise.backend.inference.summary import Circumstances, summarise
 _UNTESTED = math.log(100)
 """A candidate is untested if it could hide with a line this much taller than others could."""
 _HINT_PROBABILITY = 0.2
-_DOUBTFUL_NATS, _PROMISING_NATS = -4.5, 1.0
-"""A searched candidate whose partial fit is above these is not excluded, or is a hint."""
 _ABUNDANCE_ERROR = 0.15
 """What no number of lines averages away: the temperature, and the gain across the band."""
 _NOBODY: Ints = np.empty(0, np.intp)
@@ -43,22 +41,16 @@ def judge(
 ) -> Result:
     belief, names = case.belief, np.array(case.names, object)
     log_limits = belief.log_limits()
-    contending = case.contending
+    signs = case.signs
     best = min(log_limits.min(), 1.5 - float(case.stack.deepest_log_gain))
-    tested = (log_limits < max(best, log_goal or -math.inf) + _UNTESTED) | contending
-    fits = case.searches.partial_fits()
-    settled = passing_group(case).size > 0  # The peaks are then known to be another molecule's.
-    doubtful = [index for index, nats in fits.items() if nats > _DOUBTFUL_NATS and not settled]
-    tested[doubtful] = contending[doubtful]
+    reached = log_limits < max(best, log_goal or -math.inf) + _UNTESTED
+    absent = reached & ~signs.unsettled & ~signs.contending
+    tested = absent | signs.contending
     if log_goal is None:
         ruling = _one_of(case, aim, spent, bool(tested.any()))
     else:
         ruling = _any_of(case, aim, spent, log_limits > log_goal, bool(tested.any()))
-    promising = [index for index in doubtful if fits[index] > _PROMISING_NATS]
-    if ruling.verdict == "none" and promising:
-        ruling = _Ruling("undecided", True, _NOBODY, np.array(promising))
     also = _also_present(case, ruling.named)
-    absent = tested & ~contending
     limit = math.exp(log_limits[absent].max()) * case.stack.unit if absent.any() else None
     solutions = case.searches.solutions
     result = Result(
@@ -98,17 +90,17 @@ def judge(
 
 
 def _one_of(case: Case, aim: Callable[[], Aim], spent: bool, tested: bool) -> _Ruling:
-    belief, group = case.belief, passing_group(case)
+    belief, group = case.belief, case.signs.group
     if group.size == 1:
         return _Ruling("identified", True, group)
     if group.size and (spent or aim().exhausted()[group].all()):
         if np.count_nonzero(case.as_mixture().probability[group] > 0.9) > 1:
             return _Ruling("undecided", True, _NOBODY, group)
         return _Ruling("indistinguishable", True, group)
-    hints = _ranked(belief.probability, case.contending)
+    hints = _ranked(belief.probability, case.signs.contending)
     likely = belief.probability[hints].sum()
-    if spent and tested and likely < _HINT_PROBABILITY and not case.backed.any():
-        return _Ruling("none", True, _NOBODY)
+    if spent and likely < _HINT_PROBABILITY:
+        return _nobody(case, tested)
     stuck = bool(
         hints.size and not group.size and aim().exhausted()[hints if likely > 0.5 else ...].all()
     )
@@ -121,7 +113,7 @@ def _any_of(
     belief, confidence = case.belief, case.question.confidence
     present = belief.probability >= confidence
     named = _ranked(belief.probability, present)
-    hinted = ~present & (belief.probability > _HINT_PROBABILITY) & case.contending
+    hinted = ~present & (belief.probability > _HINT_PROBABILITY) & case.signs.contending
     twins = [
         {best, *rivals}
         for best, rivals in belief.rivals.items()
@@ -136,7 +128,13 @@ def _any_of(
     if hints.size:
         all_twins = set(hints.tolist()) <= set().union(*twins)
         return _Ruling("indistinguishable" if all_twins else "undecided", True, named, hints)
-    return _Ruling("identified" if named.size else "none" if tested else "undecided", True, named)
+    return _Ruling("identified", True, named) if named.size else _nobody(case, tested)
+
+
+def _nobody(case: Case, tested: bool) -> _Ruling:
+    """The end of a run in which no candidate is likely."""
+    leads = _ranked(case.belief.probability, case.signs.unanswered)
+    return _Ruling("none" if tested and not leads.size else "undecided", True, _NOBODY, leads)
 
 
 def _also_present(case: Case, named: Ints) -> Ints:
