@@ -16,12 +16,14 @@ from chirpwise.backend.spectroscopy.accuracy import ModelError, line_uncertainty
 from chirpwise.backend.spectroscopy.catalog import Catalog
 from chirpwise.backend.spectroscopy.checks import check_conditions, number
 from chirpwise.backend.spectroscopy.lines import Lines
-from chirpwise.backend.spectroscopy.prediction import WEAKEST, strongest
+from chirpwise.backend.spectroscopy.prediction import MAX_PREDICTED, WEAKEST, strongest
 from chirpwise.backend.spectroscopy.rotor import WATSON_A, WATSON_S, Quadrupole, Rotor
 
 MAX_RELATIVE_UNCERTAINTY = 0.1
 EVERYWHERE = (0.0, math.inf)
 _CACHED = 4
+_STRONG = (1e-5, 6_000)
+"""The weakest share of the strongest line, and the most lines, that an engine judges by."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,32 +117,43 @@ class Candidate:
 
     def lines(self, band_mhz: Band, temperature_k: float) -> Lines:
         """The lines in a band, with their intensities at this temperature."""
-        key = (*band_mhz, temperature_k)
+        return self._cached(band_mhz, temperature_k, WEAKEST, MAX_PREDICTED)
+
+    def strong_lines(self, band_mhz: Band, temperature_k: float) -> Lines:
+        """At least those `lines` that could decide a verdict, in less time and memory.
+
+        With a model error, the strong lines of high J may be too vague to use, so all are given.
+        """
+        if self.rotor is None or self.model_error != ModelError():
+            return self.lines(band_mhz, temperature_k)
+        return self._cached(band_mhz, temperature_k, *_STRONG)
+
+    def _cached(self, band_mhz: Band, temperature_k: float, weakest: float, most: int) -> Lines:
+        key = (*band_mhz, temperature_k, weakest, most)
         lines = self._cache.get(key)
         if lines is None:
             check_conditions(band_mhz, temperature_k)
             with _naming(self.name):
-                lines = self._lines(band_mhz, temperature_k)
+                lines = self._lines(band_mhz, temperature_k, weakest, most)
             if len(self._cache) >= _CACHED:
                 self._cache.clear()
             self._cache[key] = lines
         return lines
 
-    def _lines(self, band_mhz: Band, temperature_k: float) -> Lines:
+    def _lines(self, band_mhz: Band, temperature_k: float, weakest: float, most: int) -> Lines:
         if self.catalog is not None:
             return self.catalog.at(band_mhz, temperature_k)
         assert self.rotor is not None
         rotor, nucleus = self.rotor, self.rotor.quadrupole
         margin = nucleus.largest_mhz if nucleus else 0
-        found = rotor.transitions(
-            (max(band_mhz[0] - margin, 0), band_mhz[1] + margin), temperature_k
-        )
+        wider_mhz = (max(band_mhz[0] - margin, 0), band_mhz[1] + margin)
+        found = rotor.transitions(wider_mhz, temperature_k, weakest=weakest, most=most)
         sigma = line_uncertainty_mhz(rotor, found, self.relative_uncertainty, self.model_error)
         lines = replace(found.lines, uncertainty_mhz=sigma)
         if nucleus is None:
             return lines
         lines = nucleus.split(replace(found, lines=lines), rotor.b_mhz)
-        return lines.take(strongest(lines.frequency_mhz, lines.intensity, band_mhz, WEAKEST))
+        return lines.take(strongest(lines.frequency_mhz, lines.intensity, band_mhz, weakest, most))
 
     def to_json(self) -> str:
         """Text from which `from_json` makes exactly this candidate."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +25,7 @@ _INTENSITY = 4.16231e-5
 _LEAST_DEPTH = 5.0
 """A model must hold up to levels this many kT above the ground state."""
 _HOPELESS_DEPTH = 30.0
-_SLAB = 1_500_000
+_SLAB = 2_000_000
 """The most eigenvector elements held at once."""
 
 
@@ -66,6 +66,7 @@ class Prediction:
     band_mhz: Band
     temperature_k: float
     weakest: float
+    most: int
     j_limit: int | None
 
     def transitions(self) -> Transitions:
@@ -77,7 +78,7 @@ class Prediction:
             found.intensity[keep] / partition,
             np.zeros(len(keep)),
             found.lower_mhz[keep] / MHZ_PER_KELVIN,
-            found.quanta[keep],
+            found.quanta[keep].astype(np.int32),
         )
         return Transitions(lines, found.level_gradient[keep], found.axis[keep])
 
@@ -121,8 +122,11 @@ class Prediction:
         return _INTENSITY * frequency * strength * population
 
     def _pruned(self, found: _Found) -> _Found:
-        keep = strongest(found.frequency_mhz, found.intensity, self.band_mhz, self.weakest)
+        keep = self._strongest(found.frequency_mhz, found.intensity)
         return _Found._make(column[keep] for column in found)
+
+    def _strongest(self, frequency_mhz: Floats, intensity: Floats) -> Ints:
+        return strongest(frequency_mhz, intensity, self.band_mhz, self.weakest, self.most)
 
     def _linear(self) -> tuple[_Found, float]:
         top, whole = self._top_j(MAX_LINEAR_J)
@@ -137,25 +141,36 @@ class Prediction:
         return self._pruned(found), max(partition, classical)
 
     def _top(self) -> tuple[_Found, float]:
+        """Work up in J. Once there are `most` lines, weaker ones need not be sought."""
         top, whole = self._top_j(MAX_J)
-        parts, partition = [], 0.0
-        for first, last in _slabs(top):
-            blocks = np.arange(4 * max(first - 1, 0), 4 * min(last + 1, top) + 4)
-            top_k = self.hamiltonian.top_k(blocks // 4, self._ceiling_mhz + self.band_mhz[1])
-            levels = Levels(self.hamiltonian, blocks, top_k)
-            self._drop_collapsed(levels)
-            own = (levels.j >= first) & (levels.j <= last)
-            energy = np.where(own[:, None], levels.energy_mhz, np.inf)
-            population: Floats = np.exp(-energy / self._kt_mhz) * (2 * levels.j + 1)[:, None]
-            weights = self._weights(levels, population if (first, last) == (0, top) else None)
-            partition += (weights * population).sum()
-            lower = np.flatnonzero((energy < self._ceiling_mhz) & (weights > 0))
-            parts.append(self._lines_from(levels, lower, weights.ravel()))
-            if len(parts) > 1:
-                parts = [self._pruned(_Found(*map(np.concatenate, zip(*parts, strict=True))))]
+        slabs, ceiling_mhz = _slabs(top), self._ceiling_mhz
+        found, partition = self._slab(*next(slabs), top, ceiling_mhz)
+        for first, last in slabs:
+            if len(found.intensity) == self.most:
+                less = replace(self, weakest=found.intensity.min() / found.intensity.max())
+                top, whole = min(top, less._top_j(MAX_J)[0]), False
+                ceiling_mhz = less._ceiling_mhz
+            if first > top:
+                break
+            more, share = self._slab(first, min(last, top), top, ceiling_mhz)
+            found = self._pruned(_Found._make(map(np.concatenate, zip(found, more, strict=True))))
+            partition += share
         product = self.hamiltonian.constants_mhz[:3].prod()
         classical = 0 if whole else math.sqrt(math.pi * self._kt_mhz**3 / product)
-        return parts[0], max(partition, classical)
+        return found, max(partition, classical)
+
+    def _slab(self, first: int, last: int, top: int, ceiling_mhz: float) -> tuple[_Found, float]:
+        """The lines that rise from these J, and their levels' share of the partition function."""
+        blocks = np.arange(4 * max(first - 1, 0), 4 * min(last + 1, top) + 4)
+        top_k = self.hamiltonian.top_k(blocks // 4, ceiling_mhz + self.band_mhz[1])
+        levels = Levels(self.hamiltonian, blocks, top_k)
+        self._drop_collapsed(levels)
+        own = (levels.j >= first) & (levels.j <= last)
+        energy = np.where(own[:, None], levels.energy_mhz, np.inf)
+        population: Floats = np.exp(-energy / self._kt_mhz) * (2 * levels.j + 1)[:, None]
+        weights = self._weights(levels, population if (first, last) == (0, top) else None)
+        lower = np.flatnonzero((energy < ceiling_mhz) & (weights > 0))
+        return self._lines_from(levels, lower, weights.ravel()), (weights * population).sum()
 
     def _drop_collapsed(self, levels: Levels) -> None:
         """Where distortion halves a block's lowest energy, the quartic series means nothing."""
@@ -191,7 +206,7 @@ class Prediction:
         frequency = np.maximum(energy[upper] - energy[lower], 0)
         strength = line_strengths(levels, upper, lower) * self.dipole_debye[axis] ** 2
         intensity = self._intensity(frequency, energy[lower], strength * weights[lower])
-        keep = strongest(frequency, intensity, self.band_mhz, self.weakest)
+        keep = self._strongest(frequency, intensity)
         used, ends = np.unique(np.stack([upper[keep], lower[keep]], axis=1), return_inverse=True)
         row, place = np.divmod(used, levels.k.shape[1])
         quanta = levels.quanta(row, place)[ends].reshape(-1, 6)
@@ -201,13 +216,15 @@ class Prediction:
         )
 
 
-def strongest(frequency_mhz: Floats, intensity: Floats, band_mhz: Band, weakest: float) -> Ints:
-    """The ascending indices of the band's lines down to `weakest` times its strongest."""
+def strongest(
+    frequency_mhz: Floats, intensity: Floats, band_mhz: Band, weakest: float, most: int
+) -> Ints:
+    """The ascending indices of up to `most` lines, down to `weakest` times the band's strongest."""
     intensity = intensity * ((frequency_mhz >= band_mhz[0]) & (frequency_mhz <= band_mhz[1]))
-    floor = weakest * intensity.max(initial=0)
-    if len(intensity) > MAX_PREDICTED:
-        floor = max(floor, np.partition(intensity, -MAX_PREDICTED - 1)[-MAX_PREDICTED - 1])
-    return np.flatnonzero(intensity > floor)
+    keep = np.flatnonzero(intensity > weakest * intensity.max(initial=0))
+    if len(keep) <= most:
+        return keep
+    return np.sort(keep[np.argpartition(intensity[keep], -most)[-most:]])
 
 
 def solve(hamiltonian: Hamiltonian, quanta: Ints) -> tuple[Floats, Floats]:
@@ -233,10 +250,11 @@ def solve(hamiltonian: Hamiltonian, quanta: Ints) -> tuple[Floats, Floats]:
 
 def _slabs(top: int) -> Iterator[tuple[int, int]]:
     """Ranges of J whose eigenvectors, about J² elements for each J, fit in memory together."""
-    while top >= 0:
-        first = max(top - _SLAB // (top + 1) ** 2, 0)
-        yield first, top
-        top = first - 1
+    first = 0
+    while first <= top:
+        last = min(max(int((first**3 + _SLAB) ** (1 / 3)), first), top)
+        yield first, last
+        first = last + 1
 
 
 def _too_distorted() -> InputError:

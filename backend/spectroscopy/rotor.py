@@ -11,7 +11,7 @@ from chirpwise.backend.errors import InputError
 from chirpwise.backend.spectroscopy.checks import check_conditions, number
 from chirpwise.backend.spectroscopy.hyperfine import Quadrupole as Quadrupole
 from chirpwise.backend.spectroscopy.levels import Hamiltonian
-from chirpwise.backend.spectroscopy.prediction import WEAKEST, Prediction, solve
+from chirpwise.backend.spectroscopy.prediction import MAX_PREDICTED, WEAKEST, Prediction, solve
 from chirpwise.backend.spectroscopy.prediction import Transitions as Transitions
 
 WATSON_A = ("DeltaJ", "DeltaJK", "DeltaK", "deltaJ", "deltaK")
@@ -100,9 +100,10 @@ class Rotor:
         temperature_k: float,
         *,
         weakest: float = WEAKEST,
+        most: int = MAX_PREDICTED,
         j_limit: int | None = None,
     ) -> Transitions:
-        """The band's lines down to `weakest` times its strongest.
+        """The band's lines down to `weakest` times its strongest, or the `most` strongest of those.
 
         J goes as high as such lines can come from, or to `j_limit`. A symmetric top's +K and -K
         are two lines at one frequency. A linear rotor's gradient is all on B and ΔJ.
@@ -110,7 +111,7 @@ class Rotor:
         check_conditions(band_mhz, temperature_k)
         dipole, weights = np.array(self.dipole_debye), np.array(self.spin_weights or (1.0,) * 4)
         return Prediction(
-            self._hamiltonian, dipole, weights, band_mhz, temperature_k, weakest, j_limit
+            self._hamiltonian, dipole, weights, band_mhz, temperature_k, weakest, most, j_limit
         ).transitions()
 
     def predict(self, quanta: Ints) -> tuple[Floats, Floats]:

@@ -170,3 +170,20 @@ def test_lookalikes_are_seeded_and_exact_only_in_simulation():
 def test_random_tops_have_lines_in_their_band():
     tops = random_tops(20, np.random.default_rng(0))
     assert min(len(top.lines(BAND_MHZ, TEMPERATURE_K)) for top in tops) > 10
+
+
+@pytest.mark.parametrize("band_mhz", [(65_000, 85_000), (300_000, 330_000)])
+def test_a_heavy_tops_strong_lines_are_the_strongest_of_all_its_lines(band_mhz):
+    """The higher band's R branches lie beyond the first range of J that is solved."""
+    top = Candidate.from_constants("heavy", 3_100, 1_150, 900, (1, 0.7, 0.4))
+    every, strong = top.lines(band_mhz, 150), top.strong_lines(band_mhz, 150)
+    assert len(every) > 2 * len(strong) == 12_000
+    np.testing.assert_allclose(
+        np.sort(strong.intensity), np.sort(every.intensity)[-len(strong) :], rtol=1e-3
+    )
+
+
+def test_a_vague_tops_weak_lines_count_as_strong_because_only_they_may_be_usable():
+    top = replace(Candidate.from_constants("top", **TOP), model_error=ModelError(quartic=1))
+    intensity = top.strong_lines(BAND_MHZ, 30).intensity
+    assert intensity.min() < 1e-6 * intensity.max()

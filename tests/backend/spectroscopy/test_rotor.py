@@ -6,7 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chirpwise.backend.errors import InputError
-from chirpwise.backend.spectroscopy import prediction
 from chirpwise.backend.spectroscopy.lookalikes import PROPENE
 from chirpwise.backend.spectroscopy.rotor import Rotor
 
@@ -157,10 +156,9 @@ def test_spin_isomers_keep_their_shares_in_a_jet():
     assert frozen.intensity[-1] == pytest.approx(plain.intensity[-1] / 4, rel=1e-6)
 
 
-def test_of_too_many_lines_the_strongest_are_kept(monkeypatch):
+def test_of_too_many_lines_the_strongest_are_kept():
     every = DISTORTED.transitions((0, 50_000), 20).lines
-    monkeypatch.setattr(prediction, "MAX_PREDICTED", 50)
-    kept = DISTORTED.transitions((0, 50_000), 20).lines
+    kept = DISTORTED.transitions((0, 50_000), 20, most=50).lines
     np.testing.assert_array_equal(np.sort(kept.intensity), np.sort(every.intensity)[-50:])
 
 
