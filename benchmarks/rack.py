@@ -25,13 +25,12 @@ from chirpwise.backend.session import Session
 from chirpwise.backend.setup import Setup
 from chirpwise.backend.setup.profile import Profile
 from chirpwise.backend.setup.profile.store import load_profile
-from chirpwise.backend.setup.sample import SampleSetup
 from chirpwise.backend.spectrometer import Capabilities, Measurement, Request
 from chirpwise.backend.spectroscopy.candidate import Candidate
 from chirpwise.backend.spectroscopy.fourier import spectrum_of
 from chirpwise.instruments.rack import BenchSpectrometer, Fault
 from chirpwise.instruments.rack.faults import LINK_FAULTS, random_fault
-from chirpwise.instruments.simulator.cell import Cell, fill_cell
+from chirpwise.instruments.simulator.cell import Cell
 from chirpwise.instruments.simulator.sample import Sample
 from chirpwise.instruments.visa import Link, Wire
 
@@ -43,33 +42,27 @@ def measure(quick: bool) -> list[Figure]:
     logging.getLogger("chirpwise.instruments").setLevel(logging.ERROR)  # Each retry is a warning.
     # A home of its own keeps these sessions off the user's list of recent ones.
     with tempfile.TemporaryDirectory() as name, patch.dict("os.environ", CHIRPWISE_HOME=name):
-        folder = Path(name)
         return [
             *(_block_reads(megabytes) for megabytes in (1, 20)),
             asyncio.run(_overhead(50 if quick else 300)),
-            *(
-                asyncio.run(_idle(folder, 15 if quick else 60, drawing))
-                for drawing in (False, True)
-            ),
             asyncio.run(_gate_off()),
-            *asyncio.run(campaign(folder, 20 if quick else 200)),
+            *asyncio.run(campaign(Path(name), 20 if quick else 200)),
         ]
 
 
 class _Steady(BenchSpectrometer):
-    """Gives every visit the same shots, and notes when each ended."""
+    """Gives every visit the same shots, and counts them."""
 
     def __init__(
         self, profile: Profile, make_cell: Callable[[Capabilities], Cell], shots: int
     ) -> None:
         super().__init__(profile, make_cell)
         self._shots = shots
-        self.ends_s: list[tuple[float, float]] = []
-        """The clock, and the digitizer's time spent taking shots."""
+        self.measured = 0
 
     async def measure(self, request: Request, visit: int) -> Measurement:
         measurement = await super().measure(replace(request, shots=self._shots), visit)
-        self.ends_s.append((time.perf_counter(), self.rack.digitizer.busy_s))
+        self.measured += 1
         return measurement
 
 
@@ -121,28 +114,6 @@ async def _overhead(visits: int) -> Figure:
     return Figure("Software overhead per visit", 1000 * median(spent_s), "ms", None, 10, method)
 
 
-async def _idle(folder: Path, visits: int, drawing: bool) -> Figure:
-    candidates, sample = random_tops(100, np.random.default_rng(0)), SampleSetup(strength=0.01)
-    bench = _Steady(
-        load_profile("bench"), lambda limits: fill_cell(sample, candidates, limits, 30, 0), 1000
-    )
-    path = _session(folder / f"idle {drawing}.chirp", bench, candidates, 1000 * (visits + 1))
-    async with Run(path, lambda *_: bench, drawing=drawing) as run:
-        await run.start()
-        await run.wait()
-    wall_s, busy_s = np.subtract(bench.ends_s[-1], bench.ends_s[0])
-    name = "Instrument idle, 100 ms visits" + (", preparing the window's plots" if drawing else "")
-    with Session.open(path) as session:
-        _, *stored = session.visits()
-    idle_ms = 1000 * (wall_s - busy_s) / len(stored)
-    drivers_ms = 1000 * (sum(each.retune_s + each.averaging_s for each in stored) - busy_s)
-    method = (
-        f"{len(stored)} visits with 100 candidates. Of {idle_ms:.1f} ms a visit, the drivers and "
-        f"the rack take {drivers_ms / len(stored):.1f}; the rest judges, commits and chooses"
-    )
-    return Figure(name, 100 * (1 - busy_s / wall_s), "%", None, 5, method)
-
-
 async def _gate_off() -> Figure:
     profile, slowest_s = load_profile("bench"), 0.0
     for place in profile.devices:
@@ -187,7 +158,7 @@ async def campaign(folder: Path, runs: int) -> list[Figure]:
                 waiting[:] = [fault for fault in waiting if fault not in bench.rack.faults.struck]
         with Session.open(path) as session:
             stored = list(session.measurements())
-            lost += abs(len(bench.ends_s) - len(stored)) + (not session.result.done)
+            lost += abs(bench.measured - len(stored)) + (not session.result.done)
         visits += len(stored)
         struck += sum(fault in bench.rack.faults.struck for fault in faults)
         misfiled += sum(not shows_its_window(each, bench.cell) for each in stored)
@@ -238,7 +209,7 @@ def _comb(limits: Capabilities) -> Cell:
 
 
 def _session(
-    path: Path, bench: BenchSpectrometer, candidates: list[Candidate], shots: int, seed: int = 0
+    path: Path, bench: BenchSpectrometer, candidates: list[Candidate], shots: int, seed: int
 ) -> Path:
     setup = Setup.model_validate(
         {

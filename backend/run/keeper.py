@@ -69,21 +69,34 @@ class Keeper:
             self._commit([], analysis.result)
         return plan
 
-    def record(self, plan: Plan, measurement: Measurement) -> Plan | None:
-        """Judge and commit a visit, and give the next, which is chosen while the disk flushes."""
+    def record(
+        self, plan: Plan, measurement: Measurement, early: Callable[[Plan], None] = lambda _: None
+    ) -> Plan | None:
+        """Judge and commit a visit, and give the next, which is chosen while the disk flushes.
+
+        If the choice is made first, `early` gets it then, on another thread.
+        """
         measurement = as_stored(measurement)
         if plan.purpose == "manual":
             with suppress(IndexError):
                 self.manual.popleft()
         choosing: list[Future[Plan | None]] = []
+        flushed = False
         with self._changing() as analysis:
             entries, result = analysis.record(plan, measurement)
             doubtful = next((entry for entry in entries if isinstance(entry, SetAside)), None)
 
-            def choose() -> None:
-                choosing.append(self._chooser.submit(analysis.plan, self._next_manual()))
+            def choose() -> Plan | None:
+                following = analysis.plan(self._next_manual())
+                if following and not flushed:
+                    early(following)
+                return following
 
-            self._commit(entries, None if doubtful else result, measurement, choose)
+            def flushing() -> None:
+                choosing.append(self._chooser.submit(choose))
+
+            self._commit(entries, None if doubtful else result, measurement, flushing)
+            flushed = True
             following = choosing[0].result()
         if plan.purpose == "reference" and analysis.reference and analysis.reference.fault:
             fault = analysis.reference.fault

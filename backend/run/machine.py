@@ -16,7 +16,7 @@ from chirpwise.backend.run.desk import Desk, describe
 from chirpwise.backend.run.snapshot import State
 from chirpwise.backend.session.rewiring import setup_to_continue
 from chirpwise.backend.setup import Setup
-from chirpwise.backend.spectrometer import ExhaustedError, Request, Spectrometer
+from chirpwise.backend.spectrometer import ExhaustedError, Measurement, Request, Spectrometer
 from chirpwise.backend.spectroscopy.candidate import Candidate
 
 Connect: TypeAlias = Callable[[Setup, Sequence[Candidate], Sequence[Request]], Spectrometer]
@@ -108,14 +108,31 @@ class Machine:
                 desk.say("The recording has nothing more to give.")
                 await desk.do(lambda: keeper.change(keeper.analysis().budget_of(None)))
                 return True
-            self._recording = desk.do(partial(keeper.record, plan, measurement))
-            plan = await asyncio.shield(self._recording)
+            plan = await self._record(plan, measurement, spectrometer)
             if keeper.manual and (plan is None or plan.purpose == "chosen"):
                 plan = await desk.do(keeper.plan)  # The request came just after the choice.
             asked_for = keeper.manual or (plan is not None and plan.purpose == "noise")
             if self.goal == "one visit" or (self.goal == "requests" and not asked_for):
                 break
         return plan is None
+
+    async def _record(
+        self, plan: Plan, measurement: Measurement, spectrometer: Spectrometer
+    ) -> Plan | None:
+        """Gives the next visit once this one is on the disk. A rack retunes for it meanwhile."""
+        desk, retune = self._desk, getattr(spectrometer, "retune", None)
+        news: asyncio.Queue[object] = asyncio.Queue()
+        loop = asyncio.get_running_loop()
+
+        def early(following: Plan) -> None:
+            if retune and self.goal == "verdict":
+                loop.call_soon_threadsafe(news.put_nowait, following)
+
+        self._recording = recording = desk.do(partial(desk.keeper.record, plan, measurement, early))
+        recording.add_done_callback(news.put_nowait)
+        if isinstance(following := await news.get(), Plan) and retune:
+            await retune(following.request)
+        return await asyncio.shield(recording)
 
     async def _open(self, setup: Setup) -> Spectrometer:
         desk, keeper = self._desk, self._desk.keeper

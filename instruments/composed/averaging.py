@@ -15,6 +15,9 @@ CLIPPING = 0.9
 an average stays under the rail when only some of its shots reach it."""
 
 _SHORTEST_POLL_S, _LONGEST_POLL_S = 0.0005, 0.25
+_EARLY_S = 0.001
+"""An average begins before its arming is confirmed, and a sleep ends late. So for this long before
+the end is due, each poll follows the last at once."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +111,7 @@ class Averager:
             now_s = time.perf_counter()
             needed_s = (now_s - started_s) * (shots / (counted + 1) - 1)
             late_pause_s = max(min((now_s - due_s) / 10, needed_s / 2), _SHORTEST_POLL_S)
-            pause_s = due_s - now_s if now_s < due_s else late_pause_s
+            pause_s = max(due_s - _EARLY_S - now_s, 0) if now_s < due_s else late_pause_s
             digitizer.link.wait(min(pause_s, _LONGEST_POLL_S))
             count, stopped = digitizer.progress()
             if stopped and count >= shots:

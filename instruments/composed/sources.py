@@ -1,7 +1,7 @@
 """Everything that transmits or pulses: the order in which it starts, retunes and stops."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,10 +11,11 @@ from chirpwise.backend.setup.profile import Profile, timing
 from chirpwise.backend.setup.profile.devices import AwgLo
 from chirpwise.backend.setup.profile.plan import Tuning
 from chirpwise.instruments.composed.claim import Claim
-from chirpwise.instruments.composed.stations import Station, together
+from chirpwise.instruments.composed.stations import Station
 from chirpwise.instruments.composed.waveform import Shelf
 from chirpwise.instruments.drivers.roles import ChirpSource, PulseGenerator, Synthesizer
 from chirpwise.instruments.visa import FaultError
+from chirpwise.instruments.visa.worker import Job, relay
 
 _PATIENCE_S = 0.25
 """How long a stop waits for one instrument before it goes on to the next."""
@@ -47,31 +48,33 @@ class Sources:
             self.shelf.distrust()
         for station, silence in self._silencers(keep_gas=False):
             await station.do(silence)
-        jobs = [each.do(lambda lo: lo.configure()) for each in self._oscillators.values()]
-        jobs.append(self._chirps.do(self._configure_chirps))
+        jobs = [each.job(lambda lo: lo.configure()) for each in self._oscillators.values()]
+        jobs.append(self._chirps.job(self._configure_chirps))
         if self._pulses:
-            jobs.append(self._pulses.do(self._configure_pulses))
-        await together(jobs)
+            jobs.append(self._pulses.job(self._configure_pulses))
+        await relay(jobs)
 
     async def tune(self, tuning: Tuning) -> Tuning:
-        """Set the LOs, and then the chirp. Gives the frequencies that are really made."""
+        """Change only what differs. Gives the frequencies that are really made."""
         wanted_mhz = {"transmit LO": tuning.transmit_mhz, "receive LO": tuning.receive_mhz}
-        await together(
-            station.do(partial(self._tune_oscillator, place, setting_mhz))
+        steps = [
+            station.job(partial(self._tune_oscillator, place, setting_mhz))
             for place, station in self._oscillators.items()
             if (setting_mhz := wanted_mhz[place]) is not None
             and setting_mhz != self._tuned_mhz.get(place, (None,))[0]
-        )
+        ]
         tone_mhz = tuning.receive_mhz if self._profile.receiver.lo.kind == "awg" else None
-        if self._playing != (tuning.sweep_mhz, tone_mhz):
-            await self._change_waveform(tuning.sweep_mhz, tone_mhz)
+        if self._playing == (tuning.sweep_mhz, tone_mhz):
+            await relay(steps)
+        else:
+            await self._change_waveform(tuning.sweep_mhz, tone_mhz, steps)
         made_mhz = wanted_mhz | {place: made for place, (_, made) in self._tuned_mhz.items()}
         return Tuning(tuning.sweep_mhz, made_mhz["transmit LO"], made_mhz["receive LO"])
 
-    def checks(self) -> list[Awaitable[None]]:
+    def checks(self) -> list[Job]:
         """A record taken while a source was off or unlocked would make lines seem absent."""
         stations: list[Any] = [self._chirps, self._pulses, *self._oscillators.values()]
-        return [each.do(lambda driver: driver.check()) for each in stations if each]
+        return [each.job(lambda driver: driver.check()) for each in stations if each]
 
     async def stop(self, *, pausing: bool) -> tuple[str, ...]:
         """Turn everything off in order, and name each instrument that did not confirm it."""
@@ -159,18 +162,25 @@ class Sources:
         self._tuned_mhz[place] = setting_mhz, made_mhz
 
     async def _change_waveform(
-        self, sweep_mhz: tuple[float, float], tone_mhz: float | None
+        self, sweep_mhz: tuple[float, float], tone_mhz: float | None, steps: list[Job]
     ) -> None:
-        """A gate on a marker is closed by the halt. One on the generator is closed before it."""
+        """A gate on a marker is closed by the halt. One on the generator is closed before it.
+
+        The LOs take their `steps` meanwhile, but at a start they are on before anything plays.
+        """
         starting, self._playing = self._playing is None, None
-        gated = self._pulses if "amplifier gate" in self._channels else None
-        if gated and not starting:
-            await gated.do(partial(self._switch_gate, False))
-        await self._chirps.do(partial(self._play, sweep_mhz, tone_mhz))
-        if self._pulses and starting:
-            await self._pulses.do(lambda generator: generator.on())
-        if gated:
-            await gated.do(partial(self._switch_gate, True))
+        play, pulses = self._chirps.job(partial(self._play, sweep_mhz, tone_mhz)), self._pulses
+        shut, reopen = (
+            [pulses.job(partial(self._switch_gate, on))]
+            if pulses and "amplifier gate" in self._channels
+            else []
+            for on in (False, True)
+        )
+        if starting:
+            begin = [pulses.job(lambda generator: generator.on())] if pulses else []
+            await relay(steps, [play], begin, reopen)
+        else:
+            await relay(shut, [play, *steps], reopen)
         self._playing = sweep_mhz, tone_mhz
 
     def _play(

@@ -11,28 +11,17 @@ from typing import Any, TypeVar
 
 from chirpwise.backend.errors import InputError, InstrumentError
 from chirpwise.backend.setup.profile import Profile
-from chirpwise.backend.setup.profile.plan import SIGN, Tuning, plan, receive_lo_mhz, spare_tunings
+from chirpwise.backend.setup.profile.plan import Tuning, plan, receive_lo_mhz, spare_tunings
 from chirpwise.backend.setup.section import listing
-from chirpwise.backend.spectrometer import (
-    Capabilities,
-    Fid,
-    Measurement,
-    Processing,
-    Request,
-    Spectrum,
-)
-from chirpwise.instruments.composed.averaging import CLIPPING, Average, Averager, shot_s
+from chirpwise.backend.spectrometer import Fid, Measurement, Processing, Request, Spectrum
+from chirpwise.instruments.composed.averaging import CLIPPING, Average, Averager
+from chirpwise.instruments.composed.capabilities import capabilities_of, moving_spurs_mhz
 from chirpwise.instruments.composed.cleaning import in_both, without_tones
 from chirpwise.instruments.composed.sources import Sources
-from chirpwise.instruments.composed.stations import (
-    Station,
-    build_stations,
-    close_stations,
-    hazards,
-    together,
-)
+from chirpwise.instruments.composed.stations import Station, build_stations, close_stations, hazards
 from chirpwise.instruments.drivers import untested
 from chirpwise.instruments.visa import FaultError
+from chirpwise.instruments.visa.worker import relay
 
 Result = TypeVar("Result")
 
@@ -61,11 +50,13 @@ class ComposedSpectrometer:
         if found := hazards(profile):
             raise InputError(listing("The instrument profile is not safe to run", found))
         self.profile = profile
-        self.capabilities = _capabilities(profile)
+        self.capabilities = capabilities_of(profile)
         self._averager = Averager(profile)
         self._stations: dict[str, Station[Any]] = {}
         self._sources: Sources | None = None
         self._ready = False
+        self._retuned_s = 0.0
+        """What `retune` has spent on the coming visit."""
         self._busy: asyncio.Task[Any] | None = None
         self._stopping: asyncio.Task[tuple[str, ...]] | None = None
 
@@ -84,22 +75,32 @@ class ComposedSpectrometer:
                 )
             self._stations = build_stations(profile)
             self._sources = Sources(profile, self._stations)
-        identities = await together(
-            station.do(lambda driver: driver.identify()) for station in self._stations.values()
+        identities = await relay(
+            [station.job(lambda driver: driver.identify()) for station in self._stations.values()]
         )
         return dict(zip(self._stations, identities, strict=True))
 
-    async def measure(self, request: Request, visit: int) -> Measurement:
+    async def retune(self, request: Request) -> None:
+        """Move the sources ahead of `measure`, if they are on. It turns nothing on."""
         started_s = time.perf_counter()
+
+        async def attempt(sources: Sources) -> None:
+            if self._ready:
+                await sources.tune(self._plan(request)[0])
+
+        await self._persist(attempt)
+        self._retuned_s = time.perf_counter() - started_s
+
+    async def measure(self, request: Request, visit: int) -> Measurement:
+        started_s, self._retuned_s = time.perf_counter() - self._retuned_s, 0.0
         tunings = self._plan(request)
         shots = math.ceil(request.shots / len(tunings))
-
         averaging_s: list[float] = []
 
         async def take(sources: Sources, tuning: Tuning) -> Fid:
             fid, average = await self._average(sources, tuning, shots)
             averaging_s.append(average.averaging_s)
-            tones_mhz = _moving_spurs_mhz(self.profile, fid, request)
+            tones_mhz = moving_spurs_mhz(self.profile, fid, request)
             return await asyncio.to_thread(without_tones, fid, tones_mhz) if tones_mhz else fid
 
         async def attempt(sources: Sources) -> Fid | Spectrum:
@@ -250,45 +251,7 @@ class ComposedSpectrometer:
     async def _batch(self, sources: Sources, shots: int, refuse_clipped: bool) -> Average:
         """One of the digitizer's own averages. The sources are checked while it is fetched."""
         digitizer = self._stations["digitizer"]
-        await digitizer.do(partial(self._averager.acquire, shots))
-        collect = partial(self._averager.collect, refuse_clipped=refuse_clipped)
-        jobs: list[Awaitable[Any]] = [digitizer.do(collect), *sources.checks()]
-        average: Average = (await together(jobs))[0]
+        acquire = digitizer.job(partial(self._averager.acquire, shots))
+        collect = digitizer.job(partial(self._averager.collect, refuse_clipped=refuse_clipped))
+        average: Average = (await relay([acquire], [collect, *sources.checks()]))[0]
         return average
-
-
-def _moving_spurs_mhz(profile: Profile, fid: Fid, request: Request) -> list[float]:
-    """A spur at a fixed IF moves on the sky with the LO, so no mask can follow it."""
-    if _fixed_lo_mhz(profile) is not None:
-        return []
-    reach_mhz = request.width_mhz / 2 + 20 * profile.fid.linewidth_mhz
-    return [
-        spur_mhz
-        for spur_mhz in profile.receiver.if_spurs_mhz
-        if abs(fid.lo_mhz + SIGN[fid.sideband] * spur_mhz - request.centre_mhz) < reach_mhz
-    ]
-
-
-def _fixed_lo_mhz(profile: Profile) -> float | None:
-    if profile.receiver.lo.kind not in ("none", "fixed"):
-        return None
-    return receive_lo_mhz(profile, Tuning((0, 0), None, None)) + profile.fid.correction_mhz
-
-
-def _capabilities(profile: Profile) -> Capabilities:
-    receiver, lo_mhz = profile.receiver, _fixed_lo_mhz(profile)
-    spurs_mhz = receiver.spurs_mhz
-    if lo_mhz is not None:
-        spurs_mhz += tuple(lo_mhz + SIGN[receiver.sideband] * f for f in receiver.if_spurs_mhz)
-    return Capabilities(
-        band_mhz=profile.band_mhz,
-        segment_mhz=profile.chirp.widest_mhz,
-        narrowest_mhz=profile.chirp.narrowest_mhz,
-        linewidth_mhz=profile.fid.linewidth_mhz,
-        shot_s=shot_s(profile),
-        retune_s=profile.retune_s,
-        doppler_ppm=profile.fid.doppler_ppm,
-        offset_mhz=profile.fid.offset_mhz,
-        spurs_mhz=spurs_mhz,
-        reference_mhz=profile.reference_mhz,
-    )

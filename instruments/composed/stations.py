@@ -1,7 +1,7 @@
 """A profile's instruments, each with its driver and its thread."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Generic, TypeVar
@@ -12,7 +12,7 @@ from chirpwise.backend.setup.profile.checks import profile_hazards
 from chirpwise.instruments.drivers import driver_at
 from chirpwise.instruments.drivers.base import Driver
 from chirpwise.instruments.visa import Link
-from chirpwise.instruments.visa.worker import Worker
+from chirpwise.instruments.visa.worker import Job, Worker
 
 Kind = TypeVar("Kind", bound=Driver[Any])
 Result = TypeVar("Result")
@@ -23,6 +23,10 @@ class Station(Generic[Kind]):
     place: str
     driver: Kind
     worker: Worker
+
+    def job(self, work: Callable[[Kind], object]) -> Job:
+        """For `relay`."""
+        return self.worker, partial(self._work, work)
 
     async def do(self, work: Callable[[Kind], Result]) -> Result:
         return await self.worker.call(partial(self._work, work))
@@ -67,16 +71,6 @@ async def close_stations(stations: Iterable[Station[Any]]) -> None:
     await asyncio.gather(*(worker.close() for worker in {each.worker for each in stations}))
 
 
-async def together(jobs: Iterable[Awaitable[Result]]) -> list[Result]:
-    """Like `gather`, but the first failure abandons the rest."""
-    tasks = [asyncio.ensure_future(job) for job in jobs]
-    try:
-        return await asyncio.gather(*tasks)
-    finally:
-        for task in tasks:
-            task.cancel()
-
-
 async def check_connections(profile: Profile) -> dict[str, Connection]:
     """Ask each instrument who it is. No output is touched."""
 
@@ -95,7 +89,8 @@ async def check_connections(profile: Profile) -> dict[str, Connection]:
             return Connection(False, str(error))
 
     turns: dict[str, asyncio.Lock] = {}
-    return dict(zip(profile.devices, await together(map(check, profile.devices)), strict=True))
+    connections = await asyncio.gather(*map(check, profile.devices))
+    return dict(zip(profile.devices, connections, strict=True))
 
 
 def _driver(profile: Profile, place: str) -> Driver[Any]:

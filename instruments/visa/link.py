@@ -2,6 +2,7 @@
 
 import socket
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -12,6 +13,8 @@ from chirpwise.instruments.visa.sockets import repair
 
 _LIBRARIES = {"pyvisa-py": "@py", "vendor": "@ivi"}
 _MANAGER_LOCK = threading.Lock()
+_TICK_S = 0.02
+"""On Windows a wait for an event can end a clock tick late, and only `time.sleep` is exact."""
 
 
 class FaultError(InstrumentError):
@@ -95,8 +98,11 @@ class Link:
         return FaultError(self.place, what)
 
     def wait(self, seconds: float) -> None:
-        if self.abandoned.wait(seconds):
+        end_s = time.perf_counter() + seconds
+        if self.abandoned.wait(max(seconds - _TICK_S, 0)):
             raise AbandonedError
+        if (left_s := end_s - time.perf_counter()) > 0:
+            time.sleep(left_s)
 
     def write(self, command: str) -> None:
         with self._exchange(command):

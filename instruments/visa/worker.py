@@ -2,13 +2,15 @@
 
 import asyncio
 import threading
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from chirpwise.instruments.visa.link import FaultError, Link
 
 Result = TypeVar("Result")
+Job: TypeAlias = tuple["Worker", Callable[[], Any]]
 
 _GRACE_S = 0.2
 """How long an abandoned command has to finish before its link is cut."""
@@ -28,15 +30,18 @@ class Worker:
 
     async def call(self, work: Callable[[], Result]) -> Result:
         """Cancelling this stops the work between two commands."""
-        abandoned = threading.Event()
-        job = self._thread.submit(self._run, work, abandoned)
-        try:
-            return await asyncio.wrap_future(job)
-        except asyncio.CancelledError:
-            abandoned.set()
-            if not job.cancel():
-                self._cut_if_stuck(job)
-            raise
+        result: Result = (await relay([(self, work)]))[0]
+        return result
+
+    def begin(self, work: Callable[[], Result], abandoned: threading.Event) -> Future[Result]:
+        return self._thread.submit(self._run, work, abandoned)
+
+    def cut_if_stuck(self, job: Future[Any]) -> None:
+        """Withdraw an abandoned job. If it has begun and does not end soon, sever the link."""
+        if not (job.cancel() or job.done()):
+            timer = threading.Timer(_GRACE_S, self.link.sever)
+            timer.start()
+            job.add_done_callback(lambda _: timer.cancel())
 
     async def close(self) -> None:
         self.link.sever()
@@ -68,7 +73,44 @@ class Worker:
         if self._last_fault:
             self._last_fault.reported, self._last_fault = queued, None
 
-    def _cut_if_stuck(self, job: Future[Result]) -> None:
-        timer = threading.Timer(_GRACE_S, self.link.sever)
-        timer.start()
-        job.add_done_callback(lambda _: timer.cancel())
+
+async def relay(*stages: Sequence[Job]) -> list[Any]:
+    """Do stage after stage, each one's jobs side by side, and give the results of the last.
+
+    The thread that ends a stage begins the next, so the instruments never wait for the event loop.
+    The first failure, or cancelling, stops every job between two commands and begins no other.
+    """
+    loop, over = asyncio.get_running_loop(), asyncio.Event()
+    ended, lock = threading.Event(), threading.RLock()
+    waiting = deque(stage for stage in stages if stage)
+    running: dict[Future[Any], Worker] = {}
+    failures: list[BaseException] = []
+
+    def advance(_: object = None) -> None:
+        nonlocal running
+        with lock:
+            if ended.is_set():
+                return
+            done = [job for job in running if job.done()]
+            failures.extend(filter(None, map(Future.exception, done)))
+            if failures or (len(done) == len(running) and not waiting):
+                ended.set()
+                loop.call_soon_threadsafe(over.set)
+            elif len(done) == len(running):
+                running = {worker.begin(work, ended): worker for worker, work in waiting.popleft()}
+                for job in running:
+                    job.add_done_callback(advance)
+
+    if not waiting:
+        return []
+    try:
+        advance()
+        await over.wait()
+    finally:
+        with lock:
+            ended.set()
+        for job, worker in running.items():
+            worker.cut_if_stuck(job)
+    if failures:
+        raise failures[0]
+    return [job.result() for job in running]

@@ -253,3 +253,30 @@ async def test_a_start_that_cannot_connect_does_not_clear_the_warning(path):
             await run.step()
             await run.wait()
             assert run.snapshot.unconfirmed == unconfirmed
+
+
+def test_a_rack_retunes_during_a_slow_commit_but_takes_no_shot(path, unbroken, monkeypatch):
+    retuned, append, committed = threading.Semaphore(0), Session.append, []
+
+    class Retuning(Spy):
+        async def retune(self, request):
+            self.calls.append(request)
+            retuned.release()
+
+        async def measure(self, request, visit):
+            assert len(committed) == visit
+            return await super().measure(request, visit)
+
+    def slowly(session, entries, result, record=None, flushing=lambda: None):
+        def wait():
+            flushing()
+            assert not record or result.done or retuned.acquire(timeout=10)
+            time.sleep(0.01)
+
+        append(session, entries, result, record, wait)
+        committed.extend([record] if record else [])
+
+    monkeypatch.setattr(Session, "append", slowly)
+    assert finish(path, spy := Retuning()).fault == ""
+    assert stored(path) == unbroken
+    assert spy.calls[2:-2:2] == [request for _, request, *_ in unbroken[1][1:]] != []

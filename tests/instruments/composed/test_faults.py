@@ -156,3 +156,21 @@ async def test_the_event_loop_runs_while_an_instrument_hangs():
         assert not visit.done()
         visit.cancel()
         assert await asyncio.wait_for(spectrometer.make_safe(), 10) == ()
+
+
+@pytest.mark.parametrize("kind", [None, "dropped link", "unlocked"])
+@in_loop
+async def test_retuning_ahead_turns_nothing_on_takes_no_shot_and_survives_a_fault(kind):
+    async with opened(hasty()) as (spectrometer, rack):
+        await spectrometer.retune(WINDOW)
+        assert rack.wiring.outputs_on() == set()
+        await spectrometer.measure(WINDOW, 0)
+        if kind:
+            rack.inject(Fault(kind, "receive LO"))
+        busy_s = rack.digitizer.busy_s
+        await spectrometer.retune(NEXT_WINDOW)
+        assert rack.digitizer.busy_s == busy_s
+        rack.log.clear()
+        measurement = await spectrometer.measure(NEXT_WINDOW, 1)
+        assert peaks_mhz(measurement) == pytest.approx([NEXT_LINE_MHZ], abs=0.2)
+        assert kind or rack.log[0][1].endswith(":ACQUIRE:STATE ON")
