@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget
 
 from chirpwise.backend.run import Snapshot
 from chirpwise.gui.bench import Bench
+from chirpwise.gui.easel import Easel
 from chirpwise.gui.panels.candidates import CandidatesPanel
 from chirpwise.gui.panels.checks import FidPanel, NoisePanel
 from chirpwise.gui.panels.entropy import EntropyPanel
@@ -39,6 +40,7 @@ class Docks(QMainWindow):
         self._tabs = (self.fit, self.peaks, self.noise, self.fid, self.log, self.notes)
         main = (self.spectrum, self.heatmap, self.entropy, self.candidates)
         self.docks: dict[Panel, QDockWidget] = {p: self._dock(p) for p in (*main, *self._tabs)}
+        self.easel = Easel(bench, self.docks)
         for other in (self.heatmap.plot, self.noise.plot):
             other.follow(self.spectrum.plot)
             self.spectrum.plot.follow(other)

@@ -40,7 +40,6 @@ class Panel(QWidget):
         self.setAutoFillBackground(True)
         self.setBackgroundRole(self.palette().ColorRole.Base)
         self.on_screen = False
-        bench.changed.connect(self.refresh)
 
     def draw(self, snapshot: Snapshot) -> None:
         raise NotImplementedError
@@ -51,10 +50,7 @@ class Panel(QWidget):
 
     def set_on_screen(self, on_screen: bool) -> None:
         self.on_screen = on_screen
-        self.refresh()
-
-    def refresh(self) -> None:
-        if self.on_screen:
+        if on_screen:
             self.draw_now()
 
     def draw_now(self) -> None:

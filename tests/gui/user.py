@@ -48,7 +48,7 @@ def entry(menu, start):
 
 class User:
     def __init__(self, play, until):
-        self.play, self.until = play, until
+        self.play, self._until = play, until
         self._windows = []
         self.launch()
 
@@ -59,6 +59,14 @@ class User:
         self.window.setWindowState(Qt.WindowState.WindowNoState)
         self.window.resize(1366, 700)
         self.window.show()
+
+    async def until(self, condition):
+        """Until it holds, and the panels have caught up with it."""
+        value = await self._until(condition)
+        waiting = self.docks.easel.waiting
+        for panel in list(waiting):
+            await self._until(lambda panel=panel: panel not in waiting)
+        return value
 
     @property
     def live(self):

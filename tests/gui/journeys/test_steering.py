@@ -147,7 +147,7 @@ async def test_the_history_shows_what_was_known_then(user, finished):
     assert 0 < np.isfinite(plot.measured.curve.yData).sum() < present
     assert "identified" not in cells(user.docks.candidates.ranking)[0]
     user.click("Back to the Present")
-    assert user.verdict.startswith("Identified")
+    await user.until(lambda: user.verdict.startswith("Identified"))
     assert len(user.docks.heatmap.choices.data) == slider.value() == user.live.view.visits
 
 

@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from chirpwise.backend import Candidate, library
+from chirpwise.backend.run import Run
 from chirpwise.backend.setup.loading import load_candidates, load_setup
 from tests.backend.run.support import molecules, new_session, small_setup
 from tests.gui.user import LEFT, cells, click_row, headings
@@ -46,14 +47,13 @@ async def test_a_mixture_has_abundances(user, tmp_path):
     assert "none of these" not in rows
 
 
-async def test_a_classifier_s_scores_are_never_called_probabilities(user, tmp_path):
+async def test_a_classifier_s_scores_are_never_called_probabilities(user, tmp_path, monkeypatch):
     panel = await judged(user, tmp_path)
     assert headings(panel.ranking)[-1] == "Probability"
     view = user.live.view
-    user.window.bench.live = replace(
-        user.live, view=replace(view, result=replace(view.result, calibrated=False))
-    )
-    user.window.bench.changed.emit()
+    scored = replace(user.live, view=replace(view, result=replace(view.result, calibrated=False)))
+    monkeypatch.setattr(Run, "snapshot", scored)
+    await user.until(lambda: user.live is scored)
     assert headings(panel.ranking)[-1] == "Classifier score"
     assert not any("%" in row[-1] for row in cells(panel.ranking))
     assert user.verdict.startswith("Classified")

@@ -197,7 +197,7 @@ def test_the_preview_follows_the_band(play, user, until, opened, two):
         dialog = await opened(Setup(band_mhz=(65_000, 85_000)), two)
         preview = dialog.band.preview
         await until(lambda: not preview.busy)
-        assert preview.notice.text().startswith("6 lines in the band.")
+        assert preview.notice.text().startswith("Every candidate has lines in the band")
         user.types(dialog.band.form.editor("band_mhz").input, "74500")
         await until(lambda: preview.warnings)
         assert [list(row.frequency_mhz) for row in preview.rows] == [[], [75_000]]
