@@ -2,7 +2,7 @@
 the engine chooses, judges and commits each visit against ten candidates, while the simulator sweeps
 an empty cell with some spurs in 10 MHz windows, which makes a spectrum of a million points. The
 session is on a RAM disk where the system has one, so no figure here includes a wait for a disk.
-`SOAK_LIMIT_S` in the environment gives a slow machine longer to reach the full number of visits."""
+The soak takes minutes, over which a shared machine's own speed drifts, so that is measured too."""
 
 import asyncio
 import multiprocessing
@@ -34,7 +34,6 @@ from chirpwise.gui.window import MainWindow
 from chirpwise.instruments import factory
 from chirpwise.instruments.simulator import Simulator
 
-_SOAK_LIMIT_S = float(os.environ.get("SOAK_LIMIT_S", "280"))
 _ZOOMING_S = 4
 _PACED_VISIT_S = 0.1
 _RAM_DISK = Path("/dev/shm")
@@ -121,9 +120,13 @@ async def _soak(window: MainWindow, sweeper: _Sweeper, path: Path, visits: int) 
     await opening.open_session(bench, path)
     watch = _Watch(plot.viewport())
     await opening.start(bench)
-    counts, times_s, memory_mb = await _marks(window, visits)
+    counts, times_s, cpu_s, yardstick_s, memory_mb = await _marks(window, visits)
     quarters = np.linspace(counts[0], counts[-1], 5)
-    visit_s = np.diff(np.interp(quarters, counts, times_s)) / np.diff(quarters)
+    visit_s, visit_cpu_s = (
+        np.diff(np.interp(quarters, counts, clock_s)) / np.diff(quarters)
+        for clock_s in (times_s, cpu_s)
+    )
+    drift = yardstick_s[counts >= quarters[3]].mean() / yardstick_s[counts <= quarters[1]].mean()
     memory_growth = memory_mb[-1] / np.interp(quarters[1], counts, memory_mb)
     sweeper.visit_s = _PACED_VISIT_S
     frames_per_s, frame_s = await _zoom_about(window, watch)
@@ -134,19 +137,20 @@ async def _soak(window: MainWindow, sweeper: _Sweeper, path: Path, visits: int) 
     await opening.open_session(bench, path)
     await _until(window, lambda: watch.frames and np.isfinite(plot.measured.curve.yData).any())
     opening_s = time.perf_counter() - start_s
-    size = f"{min(int(counts[-1]), visits):,} visits"
+    size = f"{visits:,} visits"
     ends = "the last quarter of the soak against the first"
     zooming = "after the soak, zooming the spectrum and heatmap as the run makes 100 ms visits"
     unanswered = "the longest gap in a 5 ms timer, from Start to the end of the zooming"
     flat_out = "simulated, judged and committed with no wait, drawn four times a second"
-    limit = f"it ends at {visits:,} visits, or else after {_SOAK_LIMIT_S:g} s"
+    fixed = "the same for a fixed piece of work, timed between the frames"
     return [
-        Figure("Visits in the soak", counts[-1], at_least=visits, method=limit),
         Figure(f"Frames a second, {size}", frames_per_s, at_least=30, method=zooming),
         Figure("Drawing one of those frames", 1e3 * frame_s, "ms", method="the window's CPU time"),
         Figure("Longest stall", 1e3 * stall_s, "ms", at_most=100, method=unanswered),
         Figure("Time per visit", 1e3 * float(np.median(visit_s)), "ms", method=flat_out),
         Figure("Growth of that time", visit_s[-1] / visit_s[0], "×", at_most=1.25, method=ends),
+        Figure("Growth of its CPU time", visit_cpu_s[-1] / visit_cpu_s[0], "×", method=ends),
+        Figure("Drift of the machine", drift, "×", method=fixed),
         Figure("Memory", memory_mb.max(), "MB", at_most=1000, method="resident"),
         Figure("Growth of memory", memory_growth, "×", at_most=1.1, method=ends),
         Figure(
@@ -163,12 +167,12 @@ async def _soak(window: MainWindow, sweeper: _Sweeper, path: Path, visits: int) 
 
 
 async def _marks(window: MainWindow, visits: int) -> Floats:
-    """Rows of the visits made, the time and the memory, from the end of the first pass."""
-    bench, marks, end_s = window.bench, [], time.perf_counter() + _SOAK_LIMIT_S
-    wanted = WINDOWS
-    while len(marks) < 2 or (marks[-1][0] < visits and marks[-1][1] < end_s):
+    """Rows of the visits made, two clocks, the yardstick and the memory, after the first pass."""
+    bench, marks, wanted = window.bench, [], WINDOWS
+    while len(marks) < 2 or marks[-1][0] < visits:
         await _until(window, lambda wanted=wanted: bench.live.view.visits >= wanted)
-        marks.append((bench.live.view.visits, time.perf_counter(), _memory_mb()))
+        clocks_s = time.perf_counter(), time.process_time()
+        marks.append((bench.live.view.visits, *clocks_s, _yardstick_s(), _memory_mb()))
         wanted = bench.live.view.visits + 1
     return np.transpose(marks)
 
@@ -206,6 +210,12 @@ def _share_visible(window: MainWindow) -> float:
         row = [image.pixelColor(place.x() + dx, place.y()) for dx in range(-reach, reach + 1)]
         seen.append(any(colour.name() != theme.colours().base for colour in row))
     return float(np.mean(seen))
+
+
+def _yardstick_s() -> float:
+    start_s = time.thread_time()
+    sorted(map(str, range(3_000)))
+    return time.thread_time() - start_s
 
 
 def _memory_mb() -> float:
