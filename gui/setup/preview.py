@@ -15,7 +15,6 @@ from chirpwise.backend.inference.preview import Preview, preview
 from chirpwise.backend.spectrometer import Capabilities
 from chirpwise.backend.spectroscopy.candidate import Candidate
 from chirpwise.backend.spectroscopy.lines import Lines
-from chirpwise.gui import words
 from chirpwise.gui.setup.latest import Latest
 from chirpwise.gui.setup.notice import Notice, first_few
 from chirpwise.gui.tasks import Progress
@@ -46,7 +45,6 @@ class _Row:
     name: str
     frequency_mhz: Floats
     height: Floats
-    total: int
     lone: bool
     """Whether all that could be seen of it is one line, or one blend."""
 
@@ -142,7 +140,9 @@ class PreviewPanel(QWidget):
 
     def _show(self, answer: tuple[list[_Row], Preview]) -> None:
         self.rows, found = answer
-        lineless = [row.name for row in self.rows if not row.total or row.name in found.lineless]
+        lineless = [
+            row.name for row in self.rows if not row.height.size or row.name in found.lineless
+        ]
         lone = [row.name for row in self.rows if row.lone and row.name not in found.lineless]
         self.warnings = _warnings(lineless, lone, found.twins)
         self._doubtful = {*lineless, *lone, *chain(*found.twins)}
@@ -153,9 +153,8 @@ class PreviewPanel(QWidget):
         if self.warnings:
             self.notice.show_text("\n".join(self.warnings), "warning")
         else:
-            lines = words.count(sum(row.total for row in self.rows), "line")
-            apart = " No two candidates share their strong lines." if len(self.rows) > 1 else ""
-            self.notice.show_text(f"{lines} in the band.{apart}", "good")
+            apart = ", and no two share their strong ones" if len(self.rows) > 1 else ""
+            self.notice.show_text(f"Every candidate has lines in the band{apart}.", "good")
 
     def _draw(self) -> None:
         rows = self.rows[self.scroll_bar.value() :][: self._in_view]
@@ -181,7 +180,7 @@ def _survey(
     band_mhz, temperature_k = conditions.band_mhz, conditions.temperature_k
     for candidate in candidates:
         progress()
-        lines = candidate.lines(band_mhz, temperature_k)
+        lines = candidate.strong_lines(band_mhz, temperature_k)
         unmasked = np.ones(len(lines), bool)
         for low, high in conditions.masks_mhz:
             unmasked &= (lines.frequency_mhz < low) | (lines.frequency_mhz > high)
@@ -196,7 +195,7 @@ def _row(name: str, lines: Lines, linewidth_mhz: float) -> _Row:
     frequency_mhz = lines.frequency_mhz[strongest]
     visible_mhz = frequency_mhz[height**2 > _VISIBLE]
     lone = bool(visible_mhz.size and np.ptp(visible_mhz) < linewidth_mhz)
-    return _Row(name, frequency_mhz, height, len(lines), lone)
+    return _Row(name, frequency_mhz, height, lone)
 
 
 def _warnings(lineless: list[str], lone: list[str], twins: Sequence[Sequence[str]]) -> list[str]:
