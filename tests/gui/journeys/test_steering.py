@@ -142,7 +142,8 @@ async def test_the_history_shows_what_was_known_then(user, finished):
     present = np.isfinite(plot.measured.curve.yData).sum()
     for key in (Qt.Key.Key_Home, Qt.Key.Key_Right, Qt.Key.Key_Right):
         QTest.keyClick(slider, key)
-    await user.until(lambda: "After visit 2," in user.verdict and plot.box.opacity() == 1)
+    await user.until(lambda: "After visit 2," in user.verdict and not user.window.bench.catching_up)
+    assert plot.box.opacity() == 1
     assert len(user.docks.heatmap.choices.data) == 2
     assert 0 < np.isfinite(plot.measured.curve.yData).sum() < present
     assert "identified" not in cells(user.docks.candidates.ranking)[0]
