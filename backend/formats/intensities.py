@@ -3,16 +3,19 @@
 By convention they are nm² MHz at 300 K. But SPCAT writes them at whatever temperature it was
 given, and a CDMS search can put Einstein A coefficients in the same column. The lines
 J ← J−1 with K = 0 tell these apart, since their strength per upper state is known: J/(2J+1).
-An asymmetric top without such lines is compared with the rigid rotor that its own levels give.
+An asymmetric top is better compared with the rigid rotor that its own levels give.
 """
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from chirpwise.backend.arrays import Floats, Ints
 from chirpwise.backend.errors import InputError
 from chirpwise.backend.formats.cards import Cards
+from chirpwise.backend.spectroscopy.levels import Hamiltonian
+from chirpwise.backend.spectroscopy.prediction import solve
 from chirpwise.backend.spectroscopy.rotor import Rotor
 from chirpwise.backend.spectroscopy.units import MHZ_PER_KELVIN
 
@@ -20,22 +23,33 @@ CONVENTIONAL_K = 300.0
 _TEMPERATURES_K = np.geomspace(0.2, 2000, 4000)
 _PLAIN_MISFIT = 0.15
 """In decades. Asymmetry and centrifugal distortion bend the ladder by less than this."""
-_EXACT = 0.002
+_EXACT_MISFIT = 0.02
 _CLEARLY_BETTER = 4.0
 _RUNGS = 40
-_HIGHEST_J = 8
-_LEAST_LINES = 6
-_LOW_LEVELS = {
-    (0, 0, 0): (0, 0, 0),
-    (1, 0, 1): (0, 1, 1),
-    (1, 1, 1): (1, 0, 1),
-    (1, 1, 0): (1, 1, 0),
-    (2, 1, 2): (1, 1, 4),
-    (2, 1, 1): (1, 4, 1),
-    (2, 2, 1): (4, 1, 1),
-    (3, 2, 2): (4, 4, 4),
-}
-"""The levels J, Ka, Kc whose energies are these multiples of A, B and C."""
+_HIGHEST_J = 25
+_COMPARED = 100
+_DECADES = 3.0
+"""A line weaker than this may have lost hyperfine components to the catalog's cut-off."""
+_LEAST_LINES = 3
+"""Beyond the one that sets the scale of each group."""
+_ROUNDS = 6
+_LEAST_C_MHZ = 10.0
+_RIGID = 0.01
+"""The levels of a top must fit a rigid rotor to this share of their range."""
+
+
+class _Known(NamedTuple):
+    """Lines whose strength per upper state is known, up to a factor for each group."""
+
+    cards: Cards
+    log_strength: Floats
+    group: Ints
+
+    def misfit(self, log_factor: Floats) -> Floats:
+        """In decades, if the intensities were the strengths times this."""
+        rest = self.cards.log_intensity - self.log_strength - log_factor
+        spreads = [np.ptp(rest[..., self.group == each], axis=-1) for each in set(self.group)]
+        return np.asarray(np.max(spreads, axis=0))
 
 
 def with_temperature(cards: Cards, *, searched: bool) -> tuple[Cards, float | None]:
@@ -43,91 +57,98 @@ def with_temperature(cards: Cards, *, searched: bool) -> tuple[Cards, float | No
 
     It is None if the lines cannot show it.
     """
-    ladder = _ladder(cards)
-    if len(ladder.tag) < 3:
-        return cards, _rotor_temperature(cards)
-    j = ladder.upper[:, 0]
-    per_state = ladder.log_intensity - np.log10(j / (2 * j + 1))
-    usual = np.ptp(per_state - _log_thermal(ladder, CONVENTIONAL_K))
-    if (
-        searched
-        and np.ptp(per_state - 3 * np.log10(ladder.frequency_mhz)) * _CLEARLY_BETTER < usual
-    ):
-        return _from_einstein_a(cards, ladder), CONVENTIONAL_K
-    return cards, _best_temperature(ladder, per_state, np.zeros(len(j), int))
+    for known in filter(None, (compare(cards) for compare in (_top, _ladder))):
+        usual = float(known.misfit(_log_thermal(known.cards, CONVENTIONAL_K)))
+        as_einstein_a = known.misfit(3 * np.log10(known.cards.frequency_mhz))
+        if searched and as_einstein_a * _CLEARLY_BETTER < usual:
+            return _from_einstein_a(cards, known.cards), CONVENTIONAL_K
+        if temperature_k := _temperature(known, usual):
+            return cards, temperature_k
+    return cards, None
 
 
-def _best_temperature(cards: Cards, per_state: Floats, group: Ints) -> float:
-    """The temperature that leaves `per_state` level within each group of lines."""
-
-    def misfit(temperatures_k: Floats) -> Floats:
-        rest = per_state - _log_thermal(cards, temperatures_k[:, None])
-        return np.asarray(np.max([np.ptp(rest[:, group == g], axis=1) for g in set(group)], axis=0))
-
-    (usual,) = misfit(np.array([CONVENTIONAL_K]))
-    if usual > 10 * _EXACT:
-        misfits = misfit(_TEMPERATURES_K)
+def _temperature(known: _Known, usual: float) -> float | None:
+    """`usual` is the misfit at 300 K."""
+    if usual > _EXACT_MISFIT:
+        misfits = known.misfit(_log_thermal(known.cards, _TEMPERATURES_K[:, None]))
         least = misfits.min()
         plain = least < _PLAIN_MISFIT < usual and least * _CLEARLY_BETTER < usual
-        if plain or (least < _EXACT and len(group) >= _LEAST_LINES):
+        if plain or (least * 10 < usual and len(known.group) >= 2 * _LEAST_LINES):
             return float(f"{_TEMPERATURES_K[misfits.argmin()]:.3g}")
-    return CONVENTIONAL_K
+    return CONVENTIONAL_K if usual < _PLAIN_MISFIT else None
 
 
-def _rotor_temperature(cards: Cards) -> float | None:
-    """From strong lines of low J. Each dipole component and spin weight makes a group of them."""
+def _top(cards: Cards) -> _Known | None:
+    """An asymmetric top's strong lines, in a group for each dipole component and spin weight."""
     cards = _unsplit(cards)
-    rotor = _rotor(cards)
+    if len(cards.tag) <= _LEAST_LINES:
+        return None
+    rotor = _rotor(cards, -0.9) or _rotor(cards, 0.3)
     if rotor is None:
         return None
-    band_mhz = (0.0, 1.01 * float(cards.frequency_mhz.max()))
-    model = rotor.transitions(band_mhz, CONVENTIONAL_K, j_limit=_HIGHEST_J).lines
-    known = dict(zip(map(tuple, model.quanta.tolist()), model.intensity, strict=True))
+    band_mhz = (0.0, 1.1 * float(cards.frequency_mhz.max()))
     quanta = np.hstack([cards.upper, cards.lower])
-    predicted = np.array([known.get(tuple(row), 0.0) for row in quanta.tolist()])
-    with np.errstate(divide="ignore"):
-        strength = np.log10(predicted) - _log_thermal(cards, CONVENTIONAL_K)
-    strong = strength > strength.max() - 1  # Weak lines depend much on the asymmetry.
+    model = rotor.transitions(band_mhz, CONVENTIONAL_K, j_limit=int(quanta.max())).lines
+    per_state = np.log10(model.intensity / (2 * model.quanta[:, 0] + 1))
+    per_state -= _log_population(model.frequency_mhz, model.lower_energy_k, CONVENTIONAL_K)
+    predicted = dict(zip(map(tuple, model.quanta.tolist()), per_state, strict=True))
+    strength = np.array([predicted.get(tuple(row), -np.inf) for row in quanta.tolist()])
+    strong = strength > strength.max() - 2  # Weak lines depend much on the asymmetry.
     group = quanta[strong][:, [1, 2, 4, 5]] % 2 @ [1, 2, 4, 8]
     if len(group) - len(set(group)) < _LEAST_LINES:
         return None
-    cards = cards.take(strong)
-    return _best_temperature(cards, cards.log_intensity - strength[strong], group)
+    return _Known(cards.take(strong), strength[strong], group)
 
 
 def _unsplit(cards: Cards) -> Cards:
-    """The lowest vibration's lines of low J, each as the sum of its hyperfine components."""
-    is_top = cards.labelled & (cards.quanta_format // 100 % 5 == 3)
-    low = is_top & (cards.upper[:, 0] <= _HIGHEST_J) & (cards.lower[:, 0] <= _HIGHEST_J)
-    if cards.upper.shape[1] < 3 or not low.any():
+    """Some of the lowest vibration's lines, each as the sum of its hyperfine components."""
+    low = cards.labelled & (cards.quanta_format // 100 % 5 == 3)
+    if cards.upper.shape[1] < 3:
         return cards.take(np.zeros_like(low))
-    if cards.upper.shape[1] > 3 and cards.quanta_format[0] > 1000:  # The fourth is then the state.
-        state = cards.lower[low, 3][cards.lower_energy_k[low].argmin()]
+    for j, ka, kc in (cards.upper.T[:3], cards.lower.T[:3]):
+        low &= (j <= _HIGHEST_J) & (ka >= 0) & (kc >= 0) & (ka <= j) & np.isin(ka + kc - j, (0, 1))
+    if low.any() and cards.upper.shape[1] > 3 and cards.quanta_format[0] > 1000:
+        state = cards.lower[low, 3][cards.lower_energy_k[low].argmin()]  # The fourth number.
         low &= (cards.upper[:, 3] == state) & (cards.lower[:, 3] == state)
     cards = cards.take(low)
     quanta = np.hstack([cards.upper[:, :3], cards.lower[:, :3]])
-    quanta, first, line = np.unique(quanta, axis=0, return_index=True, return_inverse=True)
-    return replace(
+    ascending = quanta @ (_HIGHEST_J + 2) ** np.arange(5, -1, -1)
+    _, first, line = np.unique(ascending, return_index=True, return_inverse=True)
+    lines = replace(
         cards.take(first),
-        log_intensity=np.log10(np.bincount(line.ravel(), 10**cards.log_intensity) + 1e-300),
-        upper_degeneracy=2.0 * quanta[:, 0] + 1,
-        upper=quanta[:, :3],
-        lower=quanta[:, 3:],
+        log_intensity=np.log10(np.bincount(line, 10**cards.log_intensity) + 1e-300),
+        upper_degeneracy=2.0 * quanta[first, 0] + 1,
+        upper=quanta[first, :3],
+        lower=quanta[first, 3:],
     )
+    whole = np.flatnonzero(lines.log_intensity > lines.log_intensity.max(initial=-99) - _DECADES)
+    return lines.take(whole[:: len(whole) // _COMPARED + 1])
 
 
-def _rotor(cards: Cards) -> Rotor | None:
-    """A, B and C from the lowest levels, if the catalog has enough of them."""
+def _rotor(cards: Cards, kappa: float) -> Rotor | None:
+    """The rigid rotor whose levels these are, but for a common offset, if there is one.
+
+    An energy is A, B and C times its gradient, which depends only on Ray's asymmetry κ. So each
+    round of the fit, which starts from `kappa`, is linear.
+    """
     lower_mhz = cards.lower_energy_k * MHZ_PER_KELVIN
-    levels = map(tuple, np.vstack([cards.upper, cards.lower]).tolist())
-    energy_mhz = dict(zip(levels, [*lower_mhz + cards.frequency_mhz, *lower_mhz], strict=True))
-    listed = [level for level in _LOW_LEVELS if level in energy_mhz]
-    terms = np.reshape([(*_LOW_LEVELS[level], 1) for level in listed], (-1, 4))
-    (a, b, c, _), _, rank, _ = np.linalg.lstsq(terms, [energy_mhz[level] for level in listed])
-    return Rotor(a, b, c, (1, 1, 1)) if rank == 4 and a >= b >= c > 100 else None
+    energy_mhz = np.concatenate([lower_mhz + cards.frequency_mhz, lower_mhz])
+    levels = np.vstack([cards.upper, cards.lower])
+    for _ in range(_ROUNDS):
+        gradient = solve(Hamiltonian(np.r_[3, 2 + kappa, 1, np.zeros(5)]), levels)[1]
+        terms = np.column_stack([gradient[:, :3], np.ones(len(levels))])
+        fit, _, rank, _ = np.linalg.lstsq(terms, energy_mhz)
+        a, b, c, _ = fit
+        if rank < 4 or a == c:
+            return None
+        kappa, last = np.clip((2 * b - a - c) / (a - c), -0.9999, 0.9999), kappa
+        if abs(kappa - last) < 1e-4:
+            break
+    rigid = np.abs(terms @ fit - energy_mhz).max() < _RIGID * np.ptp(energy_mhz)
+    return Rotor(a, b, c, (1, 1, 1)) if rigid and a >= b >= c > _LEAST_C_MHZ else None
 
 
-def _ladder(cards: Cards) -> Cards:
+def _ladder(cards: Cards) -> _Known | None:
     """For each J, the K = 0 line of the lowest vibration that is strongest per upper state."""
     j = cards.upper[:, 0]
     chosen = cards.labelled & (j == cards.lower[:, 0] + 1) & (j > 0) & (cards.upper_degeneracy > 0)
@@ -140,14 +161,22 @@ def _ladder(cards: Cards) -> Cards:
         same = np.flatnonzero(chosen & (j == value))
         lowest = same[cards.lower_energy_k[same] < cards.lower_energy_k[same].min() + 0.1]
         rungs[lowest[per_state[lowest].argmax()]] = True
-    return cards.take(rungs)
+    if rungs.sum() < (2 if cards.upper.shape[1] == 1 else 3):  # Only a linear rotor's is exact.
+        return None
+    j = j[rungs]
+    return _Known(cards.take(rungs), np.log10(j / (2 * j + 1)), np.zeros(len(j), int))
 
 
 def _log_thermal(cards: Cards, temperature_k: Floats | float) -> Floats:
-    """log10 of g ν exp(−E/kT) (1 − exp(−hν/kT)): intensity over strength per upper state."""
-    emptier = -np.expm1(-cards.frequency_mhz / MHZ_PER_KELVIN / temperature_k)
-    boltzmann = -cards.lower_energy_k / temperature_k / np.log(10)
-    return np.asarray(np.log10(cards.upper_degeneracy * cards.frequency_mhz * emptier) + boltzmann)
+    """The log10 of intensity over strength per upper state."""
+    population = _log_population(cards.frequency_mhz, cards.lower_energy_k, temperature_k)
+    return np.asarray(np.log10(cards.upper_degeneracy) + population)
+
+
+def _log_population(mhz: Floats, lower_k: Floats, temperature_k: Floats | float) -> Floats:
+    """log10 of ν exp(−E/kT) (1 − exp(−hν/kT))."""
+    emptier = -np.expm1(-mhz / MHZ_PER_KELVIN / temperature_k)
+    return np.asarray(np.log10(mhz * emptier) - lower_k / temperature_k / np.log(10))
 
 
 def _from_einstein_a(cards: Cards, ladder: Cards) -> Cards:

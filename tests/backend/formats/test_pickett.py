@@ -110,10 +110,11 @@ def test_a_catalogs_temperature_is_found_from_its_intensities(write, temperature
 
 
 @pytest.mark.parametrize("temperature_k", [1.5, 10, 300])
-@pytest.mark.parametrize("dipole_debye", [(0, 1, 0), (0, 0, 1), (0, 2, 0.3)])
-def test_so_is_that_of_a_top_without_a_type_lines(write, temperature_k, dipole_debye):
+@pytest.mark.parametrize("dipole_debye", [(0, 1, 0), (0, 0, 1), (1, 2, 0.3)])
+@pytest.mark.parametrize("band_mhz", [(0, 26_000), (2_000, 8_000), (18_000, 26_000)])
+def test_so_is_that_of_a_top_in_any_band(write, temperature_k, dipole_debye, band_mhz):
     rotor = Rotor(5200, 1900, 1400, dipole_debye, spin_weights=(5, 3, 3, 5))
-    lines = rotor.transitions((0, 26_000), temperature_k, weakest=1e-4, j_limit=15).lines
+    lines = rotor.transitions(band_mhz, temperature_k, weakest=1e-4, j_limit=15).lines
     cards = [
         f"{f:13.4f}  0.0010{np.log10(i):8.4f} 3{e / 1.438777:10.4f}{2 * q[0] + 1:3d}  60001 303"
         + "{:2d}{:2d}{:2d}{:8d}{:2d}{:2d}".format(*q)
@@ -124,6 +125,11 @@ def test_so_is_that_of_a_top_without_a_type_lines(write, temperature_k, dipole_d
     (candidate,) = read_candidates(write("a.cat", "\n".join(cards)))
     assert candidate.catalog.temperature_k == pytest.approx(temperature_k, rel=0.03)
     assert "assumed" not in candidate.source
+
+
+def test_two_lines_of_a_linear_molecule_show_a_jet(write):
+    (candidate,) = read_candidates(write("a.cat", "\n".join(ladder(2)[0][:2])))
+    assert candidate.catalog.temperature_k == pytest.approx(2, rel=0.01)
 
 
 def test_a_temperature_that_nothing_shows_is_called_assumed(write):
