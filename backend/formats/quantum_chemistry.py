@@ -24,6 +24,8 @@ _MHZ_AMU_A2 = 505_379.009
 _NO_DIPOLE_DEBYE = 0.002
 """Below this, a component is the numerical noise of a calculation without symmetry."""
 _SAME_MOMENT = 1e-5
+_LARGEST = 1e6
+"""In ångströms or debye."""
 _DEBYE_PER_E_ANGSTROM = 4.803_204_7
 _PROGRAMS = {
     "Gaussian": re.compile(r"Gaussian, Inc\.|Entering Gaussian System"),
@@ -121,7 +123,7 @@ def _parse(program: str, sections: str) -> Any:
 
     try:
         data = getattr(parser, program)(io.StringIO(sections), loglevel=logging.CRITICAL).parse()
-        sound = np.isfinite(data.atomcoords[-1]).all() and np.isfinite(data.moments[1]).all()
+        sound = bool(np.abs([*data.atomcoords[-1], data.moments[1]]).max() < _LARGEST)
     except Exception:  # cclib has no error type of its own.
         sound = False
     if not sound:

@@ -85,6 +85,7 @@ def test_orca_gets_main_isotopes_and_debye(write):
         (ORCA + "The optimization did not converge\n", "did not end normally"),
         (ORCA.replace("Total Dipole", "Total"), "gives no dipole moment"),
         (ORCA.replace("0.750000", "0.75.000"), "cannot be read"),
+        (ORCA.replace("0.750000", "0.75E166"), "cannot be read"),
         (gaussian([8, 8], [[0, 0, 0], [0, 0, 1.2]], [0, 0, 0]), "has no dipole"),
         ("1.5 2.5\n", "not an output of Gaussian or ORCA"),
     ],
