@@ -21,6 +21,7 @@ _MAGNITUDE = r"(ft|fft)?(int|intensity|mag|magnitude|amp|amplitude|signal|power|
 _GAP_STEPS = 20
 _SHORTEST_SWEEP = 8
 _SHORTEST_BLANK = 200
+_ROWS_JUDGED = 200_000
 
 
 def read_spectra(path: str | PathLike[str]) -> list[Spectrum]:
@@ -45,29 +46,35 @@ def _read(path: Path) -> list[Spectrum]:
     with blame(path):
         if experiment := experiment_of(path):
             return read_experiment(experiment)
-        text = read_text(path)
-        if is_catalog(path, text):
-            raise InputError("this is a catalog, not a spectrum. Add it as a candidate.")
-        table = Table(path, text, f"{FREQUENCY}|{_MAGNITUDE}")
-        across, up = two_columns(table, _MAGNITUDE)
-        if table.heading(across).matches(r"(t|time)([mun]*s)?"):
-            raise InputError("this is an FID, not a spectrum. Export its Fourier transform.")
-        if table.column(B_CONSTANT) is not None and table.column(FREQUENCY) is None:
-            raise InputError("this is a table of constants, not a spectrum. Add it as candidates.")
-        frequency, values = table.numbers((across, up), MAX_POINTS)
-        unit = table.frequency_unit(across)
-        if not unit and frequency[0] in (0, 1) and (np.diff(frequency) == 1).all():
-            raise InputError("the first column counts rows. Head the right one 'Frequency (MHz)'.")
-        if not 0 <= frequency.min() <= frequency.max() < 1e15:
-            raise InputError(
-                f"frequencies from {frequency.min():g} to {frequency.max():g} are unreal. "
-                "If this is an FID, export its Fourier transform."
-            )
-        frequency_mhz = to_mhz(frequency, unit)
-        magnitude = _magnitude(table, up, frequency_mhz, values)
+        frequency_mhz, magnitude = _points(path)
         _check_noise_is_kept(frequency_mhz, magnitude)
-        measured = ~_blanked(magnitude)
-        return _recordings(frequency_mhz[measured], magnitude[measured])
+        if (blanked := _blanked(magnitude)).any():
+            frequency_mhz, magnitude = frequency_mhz[~blanked], magnitude[~blanked]
+        return _recordings(frequency_mhz, magnitude)
+
+
+def _points(path: Path) -> tuple[Floats, Floats]:
+    """The frequency in MHz and the magnitude of each row."""
+    text = read_text(path)
+    if is_catalog(path, text):
+        raise InputError("this is a catalog, not a spectrum. Add it as a candidate.")
+    table = Table(path, text, f"{FREQUENCY}|{_MAGNITUDE}")
+    across, up = two_columns(table, _MAGNITUDE)
+    if table.heading(across).matches(r"(t|time)([mun]*s)?"):
+        raise InputError("this is an FID, not a spectrum. Export its Fourier transform.")
+    if table.column(B_CONSTANT) is not None and table.column(FREQUENCY) is None:
+        raise InputError("this is a table of constants, not a spectrum. Add it as candidates.")
+    frequency, values = table.numbers((across, up), MAX_POINTS)
+    unit = table.frequency_unit(across)
+    if not unit and frequency[0] in (0, 1) and (np.diff(frequency) == 1).all():
+        raise InputError("the first column counts rows. Head the right one 'Frequency (MHz)'.")
+    if not 0 <= frequency.min() <= frequency.max() < 1e15:
+        raise InputError(
+            f"frequencies from {frequency.min():g} to {frequency.max():g} are unreal. "
+            "If this is an FID, export its Fourier transform."
+        )
+    frequency_mhz = to_mhz(frequency, unit)
+    return frequency_mhz, _magnitude(table, up, frequency_mhz, values)
 
 
 def two_columns(table: Table, height: str) -> tuple[int, int]:
@@ -97,7 +104,7 @@ def _check_noise_is_kept(frequency_mhz: Floats, magnitude: Floats) -> None:
     Steps are compared with the next but one, which allows for two sweeps that are interleaved.
     """
     advice = "Give the whole spectrum, with the noise between its lines."
-    steps = np.diff(np.unique(frequency_mhz))
+    steps = np.diff(np.unique(frequency_mhz[:_ROWS_JUDGED]))
     uneven = np.abs(np.log(steps[2:] / steps[:-2])) > 1
     if uneven.sum() > max(len(uneven) / 3, 2):
         raise InputError(f"the frequencies are as uneven as a list of peaks. {advice}")
@@ -120,8 +127,8 @@ def _recordings(frequency_mhz: Floats, magnitude: Floats) -> list[Spectrum]:
     if len(frequency_mhz) < 2:
         raise InputError("a spectrum needs at least two frequencies.")
     steps = np.diff(frequency_mhz)
-    gaps = _gaps(np.abs(steps))
-    turns = np.append(False, (steps[1:] > 0) != (steps[:-1] > 0))
+    turns = np.diff(steps > 0, prepend=steps[0] > 0)
+    gaps = _gaps(np.abs(steps, out=steps))
     cuts = gaps | (turns & ~np.append(False, (turns | gaps)[:-1]))
     if turns.any() and (cuts.sum() + 1) * _SHORTEST_SWEEP > len(steps) + 1:
         order = np.argsort(frequency_mhz, kind="stable")
@@ -134,8 +141,10 @@ def _recordings(frequency_mhz: Floats, magnitude: Floats) -> list[Spectrum]:
                 f"the point at {across[0]:.4f} MHz stands apart from its neighbours. If it is a "
                 "total, a title or a slip, remove its line. A list of peaks is not a spectrum."
             )
-        order = np.argsort(across, kind="stable")
-        spectra.append(Spectrum(*_merge_repeats(across[order], up[order])))
+        if (across[1:] < across[:-1]).any():
+            order = np.argsort(across, kind="stable")
+            across, up = _merge_repeats(across[order], up[order])
+        spectra.append(Spectrum(across, up))
     return spectra
 
 
@@ -151,6 +160,8 @@ def _gaps(widths: Floats) -> Bools:
 
 def _merge_repeats(frequency_mhz: Floats, magnitude: Floats) -> tuple[Floats, Floats]:
     """Neighbouring rows at one frequency become their mean."""
-    first = np.flatnonzero(np.append(True, np.diff(frequency_mhz) != 0))
+    if (moved := frequency_mhz[1:] != frequency_mhz[:-1]).all():
+        return frequency_mhz, magnitude
+    first = np.flatnonzero(np.append(True, moved))
     counts = np.diff(first, append=len(frequency_mhz))
     return frequency_mhz[first], np.add.reduceat(magnitude, first) / counts

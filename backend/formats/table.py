@@ -121,13 +121,15 @@ class Table:
             if values is None:
                 rows = [[row.number(c) for c in columns] for row in self._rows(block, line)]
                 values = np.reshape(rows, (-1, len(columns)))
-            parts.append(values)
-        return np.concatenate(parts).T
+            parts.append(values.T.copy())  # So that each column ends up contiguous.
+        return np.concatenate(parts, axis=1)
 
     def _blocks(self, limit: int) -> Iterator[tuple[str, int]]:
         """The data in runs of whole lines, each with the number of its first."""
         if self._text.count("\n", self._start) > limit:
-            raise fault(self.path, f"the table is over the limit of {limit:,} rows.")
+            self._text = self._text.rstrip(",;\t\n")  # A spreadsheet may add a million empty rows.
+            if self._text.count("\n", self._start) >= limit:
+                raise fault(self.path, f"the table is over the limit of {limit:,} rows.")
         start, line = self._start, self._first + 1
         while start < len(self._text):
             end = self._text.find("\n", start + _BLOCK) + 1 or len(self._text)
