@@ -73,7 +73,7 @@ def validate(model: type[Model], values: Mapping[str, Any], source: str) -> Mode
         return model.model_validate(values)
     except ValidationError as error:
         names = sorted(set(_names(model)))
-        faults = [_problem(details, names) for details in error.errors()]
+        faults = [_problem(details, names) for details in error.errors() if _meaningful(details)]
         raise InputError(listing(f"{source} cannot be used", faults)) from error
 
 
@@ -81,6 +81,11 @@ def listing(headline: str, faults: list[str]) -> str:
     if len(faults) == 1:
         return f"{headline}: {faults[0]}"
     return "\n".join([f"{headline}:", *(f"  - {fault}" for fault in faults)])
+
+
+def _meaningful(details: ErrorDetails) -> bool:
+    """Where either a name or a table will do, it is no fault of a table that it is no name."""
+    return details["loc"][-1:] != ("constrained-str",) or not isinstance(details["input"], dict)
 
 
 def _names(annotation: Any, section: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:

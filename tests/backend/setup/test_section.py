@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chirpwise.backend.errors import InputError
-from chirpwise.backend.setup.instrument import SimulatorSetup
+from chirpwise.backend.setup.instrument import RackSetup, SimulatorSetup
 from chirpwise.backend.setup.section import from_toml, read_toml, to_toml, write_toml
 
 
@@ -35,6 +35,12 @@ def test_every_fault_is_listed_by_its_place():
 def test_a_mistake_is_explained(text, message):
     with pytest.raises(InputError, match=message):
         from_toml(SimulatorSetup, text, "it")
+
+
+def test_a_faulty_profile_in_a_setup_is_not_also_blamed_for_being_no_name():
+    with pytest.raises(InputError, match=r"profile\.band_mhz: this setting is required") as refusal:
+        from_toml(RackSetup, "[profile]\nnotes = 'mine'", "it")
+    assert "string" not in str(refusal.value)
 
 
 def test_a_file_from_notepad_is_read(tmp_path):
