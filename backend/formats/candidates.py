@@ -1,7 +1,10 @@
 """From a file or folder of any supported kind to candidates."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 
@@ -26,13 +29,18 @@ CANDIDATE_SUFFIXES = (
 _HEADINGS = "|".join((constants.B_CONSTANT, FREQUENCY, line_lists.INTENSITY, splatalogue.MARK))
 
 
-def read_candidates(path: str | PathLike[str]) -> list[Candidate]:
+def read_candidates(path: str | PathLike[str], most: int | None = None) -> list[Candidate]:
     """Every candidate in a file or folder. The content decides the kind of each file.
 
-    Where two files give the same name, each of the two gets its file's name added.
+    Where two files give the same name, each of the two gets its file's name added. With
+    `most`, the reading stops with an error as soon as there are more candidates than that.
     """
-    paths = candidate_files(Path(path))
-    found = read_each(paths, _read)
+    paths, found, count = candidate_files(Path(path)), [], 0
+    for own in read_each(paths, partial(_read, most=most)):
+        found.append(own)
+        count += len(own)
+        if most is not None and count > most:
+            raise fault(Path(path), f"there are more candidates than the limit of {most:,}.")
     uses = Counter(candidate.name for own in found for candidate in own)
     return [
         replace(c, name=f"{c.name} ({file.name})") if uses[c.name] > 1 else c
@@ -53,18 +61,21 @@ def candidate_files(path: Path) -> list[Path]:
     return paths
 
 
-def _read(path: Path) -> list[Candidate]:
-    text = read_text(path)
+def _read(path: Path, most: int | None) -> list[Candidate]:
     with blame(path):
-        if quantum_chemistry.is_output(text):
-            return [quantum_chemistry.read_output(path, text)]
-        if pickett.is_catalog(path, text):
-            return pickett.read_catalog(path, text)
-        if path.suffix.lower() in (".log", ".out"):
-            raise fault(path, "this is not an output of Gaussian or ORCA.")
-        table = Table(path, text, _HEADINGS)
-        if table.column(splatalogue.MARK) is not None:
-            return splatalogue.read_splatalogue(table)
-        if table.column(constants.B_CONSTANT) is not None and table.column(FREQUENCY) is None:
-            return constants.read_constants(table)
-        return line_lists.read_line_list(table)
+        return list(islice(_candidates(path, read_text(path)), None if most is None else most + 1))
+
+
+def _candidates(path: Path, text: str) -> Iterable[Candidate]:
+    if quantum_chemistry.is_output(text):
+        return [quantum_chemistry.read_output(path, text)]
+    if pickett.is_catalog(path, text):
+        return pickett.read_catalog(path, text)
+    if path.suffix.lower() in (".log", ".out"):
+        raise fault(path, "this is not an output of Gaussian or ORCA.")
+    table = Table(path, text, _HEADINGS)
+    if table.column(splatalogue.MARK) is not None:
+        return splatalogue.read_splatalogue(table)
+    if table.column(constants.B_CONSTANT) is not None and table.column(FREQUENCY) is None:
+        return constants.read_constants(table)
+    return line_lists.read_line_list(table)

@@ -1,6 +1,7 @@
 """Tables with a row of rotational constants for each candidate."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -31,18 +32,16 @@ _LEAST_B_MHZ = 100.0
 """With no unit stated, a smaller B is more likely to be in GHz or wavenumbers."""
 
 
-def read_constants(table: Table) -> list[Candidate]:
+def read_constants(table: Table) -> Iterator[Candidate]:
     layout = _Layout.of(table, optional=set())
     lines: dict[str, int] = {}
-    candidates = []
     for row in table.rows(MAX_ROWS):
         with blame(table.path, row.line):
             name = tidy_name(row.text(layout.columns["name"]))
             candidate = layout.with_uncertainty(layout.candidate(name, row), row)
         if (first := lines.setdefault(candidate.name, row.line)) != row.line:
             raise row.fault(f"{quote(candidate.name)} is also on line {first}. Rename one.")
-        candidates.append(candidate)
-    return candidates
+        yield candidate
 
 
 def read_population(path: str | PathLike[str], most: int) -> list[Candidate]:

@@ -93,16 +93,15 @@ def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
     return files
 
 
-def read_each(paths: Sequence[Path], read: Callable[[Path], list[T]]) -> list[list[T]]:
-    """Read all the files or none, naming the faulty ones together so that one pass fixes them."""
-    results, faults = [], []
+def read_each(paths: Sequence[Path], read: Callable[[Path], list[T]]) -> Iterator[list[T]]:
+    """Read each file in turn. The faulty ones are named together, so that one pass fixes them."""
+    faults = []
     for path in paths:
         try:
-            results.append(read(path))
+            yield read(path)
         except InputError as error:
             faults.append(str(error))
             if len(faults) == _FAULTS_SHOWN:
                 break
     if faults:
         raise FileError("\n".join(faults))
-    return results

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
@@ -28,7 +29,7 @@ _ADVICE = (
 )
 
 
-def read_line_list(table: Table) -> list[Candidate]:
+def read_line_list(table: Table) -> Iterator[Candidate]:
     """A candidate for each name, or one that is named by the file's stem."""
     across, up = two_columns(table, INTENSITY)
     headed = table.heading(across).matches(FREQUENCY) or table.heading(across).unit in MHZ_PER_UNIT
@@ -66,12 +67,10 @@ def read_line_list(table: Table) -> list[Candidate]:
     frequency_mhz = to_mhz(frequencies, unit)
     spreads *= MHZ_PER_UNIT.get(table.heading(spread).unit, frequency_mhz[0] / frequencies[0])
     source = f"Lines in {table.path.name}"
-    return [
-        Candidate.from_lines(
+    for name, own in members.items():
+        yield Candidate.from_lines(
             name, frequency_mhz[own], intensities[own], uncertainty_mhz=spreads[own], source=source
         )
-        for name, own in members.items()
-    ]
 
 
 def _name(row: Row, column: int | None, spellings: dict[str, str]) -> str:

@@ -5,6 +5,7 @@ import os
 import shutil
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -16,6 +17,7 @@ from chirpwise.backend.setup.profile.store import resolve
 from chirpwise.backend.setup.section import listing
 from chirpwise.backend.spectrometer import Capabilities
 from chirpwise.backend.spectroscopy.candidate import Candidate
+from chirpwise.backend.spectroscopy.prediction import MAX_J, MAX_LINEAR_J, check_j
 
 _SPARE_BYTES = 20_000_000
 _ROW_BYTES = 4_096
@@ -66,6 +68,17 @@ def candidate_problems(setup: Setup, candidates: Sequence[Candidate]) -> Iterato
     if twice:
         names = ", ".join(twice[:5]) + (f" and {len(twice) - 5} more" if len(twice) > 5 else "")
         yield f"Several candidates have the same name: {names}. Rename or remove all but one."
+    yield from islice(_too_heavy(candidates, setup.sample.temperature_k), 5)
+
+
+def _too_heavy(candidates: Sequence[Candidate], temperature_k: float) -> Iterator[str]:
+    """Predicting would refuse these too, but only after all those before them."""
+    for candidate in candidates:
+        if rotor := candidate.rotor:
+            try:
+                check_j(rotor.c_mhz, temperature_k, MAX_J if rotor.a_mhz else MAX_LINEAR_J)
+            except InputError as error:
+                yield f"{candidate.name}: {error}"
 
 
 def _population_problems(setup: Setup) -> Iterator[str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from chirpwise.backend.errors import ChirpwiseError, InputError
 from chirpwise.backend.formats import read_candidates
+from chirpwise.backend.inference.identifier import MOST_CANDIDATES
 from chirpwise.backend.session import SUFFIX, Session
 from chirpwise.backend.session.presets import preset_names, preset_path
 from chirpwise.backend.session.rewiring import setup_to_repeat
@@ -78,7 +79,7 @@ def load_candidates(setup: Setup) -> list[Candidate]:
 
 def _from_path(path: Path) -> list[Candidate]:
     if path.suffix.lower() != SUFFIX:
-        return read_candidates(path)
+        return read_candidates(path, MOST_CANDIDATES)
     with Session.open(path) as session:
         return list(session.candidates)
 

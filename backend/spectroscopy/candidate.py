@@ -103,9 +103,16 @@ class Candidate:
         source: str = "",
     ) -> "Candidate":
         """Constants as a user gives them, with A ≥ B ≥ C. With `a_mhz=None` it is linear."""
-        given: tuple[Any, ...] = (a_mhz, b_mhz, c_mhz, dipole_debye, distortion_mhz or {})
+        given: tuple[Any, ...] = (
+            a_mhz,
+            b_mhz,
+            c_mhz,
+            dipole_debye,
+            distortion_mhz or {},
+            quadrupole,
+        )
         with _naming(name):
-            rotor = replace(Rotor(*given), quadrupole=quadrupole)
+            rotor = Rotor(*given)
             _check_conventions(rotor, c_mhz)
         return cls.from_rotor(name, rotor, relative_uncertainty=relative_uncertainty, source=source)
 

@@ -96,22 +96,18 @@ class Prediction:
 
     @property
     def _needed_j(self) -> float:
-        return math.sqrt(_LEAST_DEPTH * self._kt_mhz / self.hamiltonian.constants_mhz[2])
+        return needed_j(self.hamiltonian.constants_mhz[2], self.temperature_k)
 
     def _top_j(self, most: int) -> tuple[int, bool]:
         """The highest J to solve, and whether that includes every level below the ceiling."""
         c, delta_j = self.hamiltonian.constants_mhz[[2, 3]]
         wanted = int(math.sqrt(self._ceiling_mhz / c)) + 2
-        needed = self._needed_j
         turning = math.sqrt(c / (2 * delta_j)) if delta_j > 0 else math.inf
         if self.j_limit is not None and not 1 <= self.j_limit <= most:
             raise InputError(f"The J limit must be from 1 to {most}, not {self.j_limit}.")
-        if self.j_limit is None and needed > most:
-            raise InputError(
-                f"At {self.temperature_k:g} K, C = {c:g} MHz needs J up to {needed:,.0f}, over the "
-                f"limit of {most}. Check that the constants are in MHz, or lower the temperature."
-            )
-        if needed > turning:
+        if self.j_limit is None:
+            check_j(c, self.temperature_k, most)
+        if self._needed_j > turning:
             raise _too_distorted()
         top = int(min(wanted, max(turning, 1), self.j_limit or most))
         return top, top == wanted
@@ -213,6 +209,18 @@ class Prediction:
         gradient = levels.gradient(row, place)[ends].reshape(-1, 2, 8)
         return _Found(
             frequency[keep], intensity[keep], energy[lower[keep]], quanta, gradient, axis[keep]
+        )
+
+
+def needed_j(c_mhz: float, temperature_k: float) -> float:
+    return math.sqrt(_LEAST_DEPTH * temperature_k * MHZ_PER_KELVIN / c_mhz)
+
+
+def check_j(c_mhz: float, temperature_k: float, most: int) -> None:
+    if (needed := needed_j(c_mhz, temperature_k)) > most:
+        raise InputError(
+            f"At {temperature_k:g} K, C = {c_mhz:g} MHz needs J up to {needed:,.0f}, over the "
+            f"limit of {most:,}. Check that the constants are in MHz, or lower the temperature."
         )
 
 

@@ -126,3 +126,15 @@ def test_a_slip_is_explained_in_the_files_own_terms(text, message):
     with pytest.raises(InputError) as refusal:
         from_toml(Setup, text, "It")
     assert message in str(refusal.value)
+
+
+def test_a_rotor_too_heavy_for_its_temperature_is_named_before_any_prediction():
+    heavy = TYPED | {"origin": "computed", "a_mhz": 300, "b_mhz": 90, "c_mhz": 70}
+    warm, jet = (
+        Setup(candidates={"constants": [heavy]}, sample={"temperature_k": kelvin})
+        for kelvin in (300, 2)
+    )
+    ((section, text),) = problems(warm, load_candidates(warm), None)
+    assert section == "candidates"
+    assert text.startswith("x: At 300 K, C = 70 MHz needs J up to 668, over the limit of 400")
+    assert problems(jet, load_candidates(jet), None) == []
