@@ -14,5 +14,6 @@ Band: TypeAlias = tuple[float, float]
 
 
 def within(band_mhz: Band, ascending_mhz: Floats) -> slice:
-    """The frequencies from the band's low end up to, but not including, its high end."""
-    return slice(*ascending_mhz.searchsorted(band_mhz).tolist())
+    """The frequencies from the band's low end to its high end, both included."""
+    low_mhz, high_mhz = band_mhz
+    return slice(ascending_mhz.searchsorted(low_mhz), ascending_mhz.searchsorted(high_mhz, "right"))

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from chirpwise.backend.arrays import Band, Floats
+from chirpwise.backend.arrays import Band, Floats, within
 from chirpwise.backend.errors import InputError
 from chirpwise.backend.spectrometer import Fid, Measurement, Spectrum
 
@@ -33,7 +33,7 @@ def to_spectrum(fid: Fid, band_mhz: Band | None = None) -> Spectrum:
         frequency_mhz = fid.lo_mhz + offset_mhz
     else:
         frequency_mhz, transform = fid.lo_mhz - offset_mhz[::-1], transform[::-1]
-    kept = slice(None) if band_mhz is None else _inside(frequency_mhz, band_mhz)
+    kept = slice(None) if band_mhz is None else within(band_mhz, frequency_mhz)
     return Spectrum(frequency_mhz[kept], np.abs(transform[kept]))
 
 
@@ -46,7 +46,7 @@ def spectrum_of(measurement: Measurement) -> Spectrum:
 
 def crop(spectrum: Spectrum, band_mhz: Band) -> Spectrum:
     """The points from the band's low end to its high end, both included."""
-    kept = _inside(spectrum.frequency_mhz, band_mhz)
+    kept = within(band_mhz, spectrum.frequency_mhz)
     return Spectrum(spectrum.frequency_mhz[kept], spectrum.magnitude[kept])
 
 
@@ -79,8 +79,3 @@ def _weights(points: int, kaiser_beta: float) -> Floats | float:
         return 2 / points
     window = np.kaiser(points, kaiser_beta)
     return window * (2 / float(window.sum()))
-
-
-def _inside(frequency_mhz: Floats, band_mhz: Band) -> slice:
-    low_mhz, high_mhz = band_mhz
-    return slice(frequency_mhz.searchsorted(low_mhz), frequency_mhz.searchsorted(high_mhz, "right"))
