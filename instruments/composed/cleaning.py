@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from chirpwise.backend.arrays import Band, Floats
+from chirpwise.backend.arrays import Band, Bools, Floats
 from chirpwise.backend.spectrometer import Fid, Spectrum
 from chirpwise.backend.spectroscopy.fourier import crop, gate_slice, to_spectrum
 
 _RAYLEIGH_MEDIAN = math.sqrt(2 * math.log(2))
-_TOLERATED_GHOSTS = 0.02
+_TOLERATED_GHOSTS = 0.0005
 
 
 def without_tones(fid: Fid, tones_mhz: Sequence[float]) -> Fid:
@@ -37,13 +37,18 @@ class Agreement:
 
     @property
     def doubtful(self) -> bool:
-        return self.ghosts > _TOLERATED_GHOSTS
+        """With no peak left, there is none that could be a ghost."""
+        return self.ghosts > _TOLERATED_GHOSTS and bool(self._peaks.any())
+
+    @property
+    def _peaks(self) -> Bools:
+        return self.spectrum.magnitude > 3 * self.part_noise
 
     def checked_by(self, fid: Fid) -> "Agreement":
         """A further part can only take peaks away, so the noise stays that of the first two."""
         frequency_mhz, magnitude = self.spectrum.frequency_mhz, self.spectrum.magnitude
         lesser = np.minimum(magnitude, _magnitude_at(fid, frequency_mhz))
-        checked = np.where(magnitude > 3 * self.part_noise, lesser, magnitude)
+        checked = np.where(self._peaks, lesser, magnitude)
         spectrum = Spectrum(frequency_mhz, checked)
         return replace(self, spectrum=spectrum, ghosts=self.ghosts * self.imaged)
 
@@ -59,10 +64,11 @@ def in_both(first: Fid, second: Fid, window_mhz: Band) -> Agreement:
     lesser, greater = np.sort((one.magnitude, _magnitude_at(second, one.frequency_mhz)), axis=0)
     noise = float(math.sqrt(2) * np.median(lesser) / _RAYLEIGH_MEDIAN)
     imaged = greater > 3 * noise + 2 * lesser
+    plain = greater > 4 * noise + 2 * lesser  # Noise alone passes the lower bar now and then.
     # Each half has half the images, but two images meet if they are within a width on either side.
-    share, images = float(imaged.mean()), np.count_nonzero(imaged[1:] & ~imaged[:-1]) / 2
+    share, images = float(imaged.mean()), np.count_nonzero(plain[1:] & ~plain[:-1]) / 2
     spectrum = Spectrum(one.frequency_mhz, np.where(imaged, lesser / math.sqrt(2), lesser))
-    return Agreement(spectrum, noise, share, share * max(images - 1, 0))
+    return Agreement(spectrum, noise, share, share * images)
 
 
 def _magnitude_at(fid: Fid, frequency_mhz: Floats) -> Floats:
