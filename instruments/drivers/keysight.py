@@ -27,7 +27,7 @@ class Infiniium(Digitizer):
     error_query = ":SYSTEM:ERROR? STRING"
     most_shots = 65_534
     _shots = 0
-    _triggered = False
+    _flagged = False
 
     def identify(self) -> str:
         identity = super().identify()
@@ -63,18 +63,19 @@ class Infiniium(Digitizer):
         self.set(":ACQUIRE:SRATE:ANALOG", settings.sample_rate_gsps * 1e9)
 
     def arm(self, shots: int) -> None:
-        self._shots, self._triggered = shots, False
+        self._shots, self._flagged = shots, False
         self.query(":STOP;*OPC?;:ADER?")  # Reading the acquisition-done flag clears it.
         # Averaging goes off and the display is cleared, so that nothing of the last window stays.
         averaging = f":ACQUIRE:AVERAGE ON;:ACQUIRE:AVERAGE:COUNT {shots};" if shots > 1 else ""
         self.send(f":ACQUIRE:AVERAGE OFF;{averaging}:CDISPLAY;:RUN")
 
     def progress(self) -> tuple[int, bool]:
-        self._triggered = self._triggered or bool(int(self.query(":ADER?")))
-        shots = int(self.query(":WAVEFORM:COUNT?")) if self._triggered else 0
-        if shots >= self._shots:
+        """The done flag may wait for the whole average, and the count alone may be a stale one."""
+        self._flagged = self._flagged or bool(int(self.query(":ADER?")))
+        shots = int(self.query(":WAVEFORM:COUNT?") if self._shots > 1 else self._flagged)
+        if done := self._flagged and shots >= self._shots:
             self.off()
-        return shots, shots >= self._shots
+        return shots, done
 
     def fetch(self) -> Record:
         fields = self.query(":WAVEFORM:PREAMBLE?").split(",")[2:10]

@@ -122,7 +122,7 @@ class Dpo70000Twin(DigitizerTwin):
 class InfiniiumTwin(DigitizerTwin):
     identity = "KEYSIGHT TECHNOLOGIES,DSOV204A,SIMULATED,06.40"
     _CHANNELS = ("CHANnel1", "CHANnel2", "CHANnel3", "CHANnel4")
-    _seen = 0
+    _seen = False
     settings: ClassVar = {
         "SYSTem:HEADer": flag(),
         "CHANnel#:DISPlay": flag(),
@@ -182,11 +182,12 @@ class InfiniiumTwin(DigitizerTwin):
     def run(self) -> None:
         shots = self.get("ACQuire[:AVERage]:COUNt") if self.get("ACQuire:AVERage") else 1
         self.start(shots, wired=self.get("TRIGger:EDGE:SOURce") == "AUX")
-        self._seen = 0
+        self._seen = False
 
     def acquired(self) -> int:
-        seen, self._seen = self._seen, self.count()
-        return int(self._seen > seen)
+        """The flag rises only once the average is whole, and reading it clears it."""
+        seen, self._seen = self._seen, self.count() >= self._acquisition.shots
+        return int(self._seen and not seen)
 
     def preamble(self) -> str:
         sweep = self._acquisition.sweep

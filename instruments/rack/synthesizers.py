@@ -98,6 +98,9 @@ class Valon5015Twin(SynthesizerTwin):
     def prompt(self) -> str:
         return "-->"
 
+    def locks(self, state: str) -> list[str]:
+        return [f"{loop:10} : {state:>10}" for loop in ("SUB1", "SUB2", "MAIN SYNTH")]
+
     def respond(self, message: str, changed: Callable[[], None]) -> bytes:
         lines = [message]
         for command in filter(None, map(str.strip, message.split(";"))):
@@ -112,7 +115,7 @@ class Valon5015Twin(SynthesizerTwin):
         if keyword == "ID":
             return [self.identity]
         if keyword == "LOCK":
-            return [f"S{self.source} {'not locked' if self.unlocked else 'locked'}"]
+            return self.locks("not locked" if self.unlocked else "locked")
         if value:
             self.execute(keyword, value.removesuffix("M"))
         held = self.execute(f"{keyword}?", "")
@@ -138,6 +141,9 @@ class Valon5009Twin(Valon5015Twin):
 
     def prompt(self) -> str:
         return f"-{self.source}->"
+
+    def locks(self, state: str) -> list[str]:
+        return [f"S{self.source} {state}"]
 
     def answer(self, keyword: str, value: str = "", *_: str) -> list[str]:
         if not re.fullmatch("S[12]", keyword):

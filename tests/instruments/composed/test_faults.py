@@ -174,3 +174,11 @@ async def test_retuning_ahead_turns_nothing_on_takes_no_shot_and_survives_a_faul
         measurement = await spectrometer.measure(NEXT_WINDOW, 1)
         assert peaks_mhz(measurement) == pytest.approx([NEXT_LINE_MHZ], abs=0.2)
         assert kind or rack.log[0][1].endswith(":ACQUIRE:STATE ON")
+
+
+@pytest.mark.parametrize("name", ["bench", OTHER, "m8195a, fastframe, train"])
+@in_loop
+async def test_an_average_longer_than_the_timeout_is_no_lost_trigger(name, caplog):
+    async with opened(hasty(name)) as (spectrometer, _):
+        await spectrometer.measure(Request(75_000, 75_100, 6000), 0)
+    assert "no trigger" not in caplog.text

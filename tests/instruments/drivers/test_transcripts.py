@@ -179,6 +179,9 @@ def test_keysight_infiniium(driver):
         :STOP;*OPC?;:ADER? > 1;+1
         !:ACQUIRE:AVERAGE OFF;:ACQUIRE:AVERAGE ON;:ACQUIRE:AVERAGE:COUNT 50;:CDISPLAY;:RUN
         :ADER? > +0
+        :WAVEFORM:COUNT? > 20
+        :ADER? > +0
+        :WAVEFORM:COUNT? > 50
         :ADER? > +1
         :WAVEFORM:COUNT? > 50
         :STOP;*OPC? > 1
@@ -190,7 +193,7 @@ def test_keysight_infiniium(driver):
     scope.identify()
     scope.configure(2, 0.7, rising=False)
     scope.arm(50)
-    assert [scope.progress(), scope.progress()] == [(0, False), (50, True)]
+    assert [scope.progress() for _ in range(3)] == [(20, False), (50, False), (50, True)]
     record = scope.fetch()
     assert record.codes * record.gain_v + record.offset_v == pytest.approx([0.75, 0.493])
     assert record.step_us == pytest.approx(0.00033)
@@ -326,6 +329,9 @@ def keysight(identity, frequency, power, output):
         """
 
 
+LOCKS_5015 = "SUB1       : not locked\rSUB2       :     locked\rMAIN SYNTH :     locked"
+
+
 def valon(model, source, level, actual, lock):
     exchanges = [
         ("REFS 1", "REFS 1;"), ("REFS", "REFS 1; // External"), ("REF 10 MHz", ""),
@@ -352,7 +358,7 @@ def valon(model, source, level, actual, lock):
             4524.004,
             keysight("Keysight Technologies,N5183B,MY1", ":SOUR:FREQ", ":SOUR:POW", ":OUTP:STAT"),
         ),
-        ("valon-5015", 4524.004, valon(5015, "", "PWR 4", "4524004000 Hz", "not locked")),
+        ("valon-5015", 4524.004, valon(5015, "", "PWR 4", "4524004000 Hz", LOCKS_5015)),
         (
             "valon-5009",
             4524.0,
