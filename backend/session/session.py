@@ -1,13 +1,11 @@
 """Reading and writing one session."""
 
-import json
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from functools import cached_property
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Self
 
 from chirpwise.backend.arrays import Band
 from chirpwise.backend.errors import SessionError
@@ -22,11 +20,10 @@ from chirpwise.backend.session.entries import (
     Message,
     Visit,
 )
+from chirpwise.backend.session.facts import Facts
 from chirpwise.backend.setup import Setup
 from chirpwise.backend.spectrometer import Capabilities, Fid, Measurement, Spectrum
 from chirpwise.backend.spectroscopy.candidate import Candidate
-
-T = TypeVar("T")
 
 SUFFIX = ".chirp"
 _BATCH = 500
@@ -34,12 +31,11 @@ _BATCH = 500
 _COPY_PAGES = 4096
 
 
-class Session:
+class Session(Facts):
     """One `.chirp` file. Any number can read it while one adds to it, each from its own thread."""
 
     def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
-        self.path = path
-        self._db = connection
+        super().__init__(path, connection)
         self._holdings = ExitStack()
         self._candidates: dict[str, Candidate] = {}
         self._step = self._select("SELECT coalesce(max(step), 0) FROM log")[0][0]
@@ -89,66 +85,6 @@ class Session:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-    @cached_property
-    def setup(self) -> Setup:
-        return self._fact("setup", Setup.model_validate_json)
-
-    @cached_property
-    def capabilities(self) -> Capabilities:
-        return self._fact("capabilities", lambda text: Capabilities(**rows.fields_of(text)))
-
-    @cached_property
-    def population(self) -> list[Candidate] | None:
-        """The molecules behind the published method's prior, if they are the user's own."""
-        if not self._select("SELECT 1 FROM facts WHERE name = 'population'"):
-            return None
-        return [Candidate.from_json(text) for text in self._fact("population", json.loads)]
-
-    @property
-    def version(self) -> str:
-        """Of the Chirpwise that created it."""
-        return str(self._fact("version", json.loads))
-
-    @property
-    def created_s(self) -> float:
-        return self._fact("created_s", float)
-
-    @property
-    def identities(self) -> dict[str, str]:
-        return self._fact("identities", rows.fields_of)
-
-    @property
-    def notes(self) -> str:
-        return str(self._fact("notes", json.loads))
-
-    @cached_property
-    def profile_name(self) -> str | None:
-        """Of the saved profile that the setup holds a copy of, if it drives a real rack."""
-        stored = self._select("SELECT 1 FROM facts WHERE name = 'profile_name'")
-        return str(self._fact("profile_name", json.loads)) if stored else None
-
-    @property
-    def judged(self) -> bool:
-        """Whether a result is stored."""
-        return self._fact("result", str) != "null"
-
-    @property
-    def result(self) -> Result:
-        """As it was stored with the last entry, whatever today's engine would say."""
-        if self.judged:
-            return self._fact("result", rows.to_result)
-        return Result("undecided", False, "Not judged yet.", (), {}, 0, 0, 0.0, 0.0)
-
-    @property
-    def running(self) -> bool:
-        """Whether its run was started, and has not paused, stopped or finished since."""
-        return self._fact("running", str) == "true"
-
-    @property
-    def interrupted(self) -> bool:
-        """Whether the process that was running it is gone, as after a crash."""
-        return self.running and not database.is_locked(self.path)
 
     @property
     def visit_count(self) -> int:
@@ -225,11 +161,6 @@ class Session:
             flushing()
         self._step = step
 
-    def set_facts(self, **facts: object) -> None:
-        with self._transaction():
-            for name, value in facts.items():
-                self._set(name, value)
-
     def add_message(self, message: Message) -> None:
         with self._transaction():
             self._put("messages", None, message.clock_s, message.text)
@@ -285,25 +216,5 @@ class Session:
             self._candidates[digest] = Candidate.from_json(stored)
         return CandidateChange(tuple(self._candidates[digest] for digest in fields["digests"]))
 
-    def _fact(self, name: str, decode: Callable[[str], T]) -> T:
-        found = self._select("SELECT json FROM facts WHERE name = ?", name)
-        with database.explained(self.path):
-            return decode(found[0][0])
-
-    def _set(self, name: str, value: object) -> None:
-        self._db.execute(
-            "INSERT INTO facts VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET json = excluded.json",
-            (name, rows.to_json(value)),
-        )
-
     def _put(self, table: str, *values: object) -> None:
         self._db.execute(f"INSERT INTO {table} VALUES ({','.join('?' * len(values))})", values)
-
-    def _select(self, query: str, *values: object) -> list[Any]:
-        with database.explained(self.path):
-            return self._db.execute(query, values).fetchall()
-
-    @contextmanager
-    def _transaction(self) -> Iterator[None]:
-        with database.explained(self.path), self._db:
-            yield

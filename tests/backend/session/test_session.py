@@ -104,6 +104,8 @@ def test_a_foreign_file_is_refused_and_left_alone(tmp_path, content):
         ("DELETE FROM visits WHERE number = 0", "damaged"),
         ("DELETE FROM candidates", "damaged"),
         ("UPDATE facts SET json = '[' WHERE name = 'setup'", "damaged"),
+        ("UPDATE facts SET json = replace(json, '0.99', '0.89') WHERE name = 'setup'", "damaged"),
+        ("UPDATE facts SET json = replace(json, '110', '111') WHERE name LIKE 'cap%s'", "damaged"),
         ("DROP TABLE log", "damaged"),
     ],
 )
