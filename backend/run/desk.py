@@ -88,9 +88,15 @@ class Desk:
 
     def say(self, text: str) -> None:
         """Add to the session's messages. A disk that is full does not keep one from showing."""
-        message = Message(time.time(), text)
-        self.publish(messages=(*self.snapshot.messages[1 - _MESSAGES_SHOWN :], message))
+        message = self._show(text)
         self.try_to(lambda: self.keeper.session.add_message(message))
+
+    def _show(self, text: str) -> Message:
+        message = Message(time.time(), text)
+        with self._publishing:
+            messages = (*self.snapshot.messages[1 - _MESSAGES_SHOWN :], message)
+            self.snapshot = replace(self.snapshot, messages=messages)
+        return message
 
     @contextmanager
     def overhearing(self, logger: str) -> Iterator[None]:
@@ -136,7 +142,12 @@ class Desk:
 
     def catch_up(self) -> None:
         """A job that replays the session if need be, and then draws."""
-        self.keeper.analysis()
+        today, stored = self.keeper.analysis().result, self.keeper.result
+        if stored.done and (today.verdict, today.names) != (stored.verdict, stored.names):
+            self._show(
+                "The result shown is the stored one, and stands until you measure or change "
+                f"something. This Chirpwise judges the same data otherwise: {today.summary}"
+            )
         self.draw()
 
     def draw_during(self, request: Request) -> None:

@@ -26,6 +26,7 @@ def make_engine(
         "temperature_k": setup.sample.temperature_k,
         "confidence": setup.stopping.confidence,
         "seed": setup.seed,
+        "progress": progress,
     }
     if setup.method.engine == "published":
         from chirpwise.backend.paper.engine import PaperEngine
@@ -35,12 +36,8 @@ def make_engine(
             acquisition=setup.method.acquisition,
             update=setup.method.update,
             population=population,
-            progress=progress,
             **shared,
         )
-    for index, candidate in enumerate(candidates):  # Candidates cache this, the slow part.
-        progress(index / len(candidates), "Predicting lines")
-        candidate.lines(capabilities.band_mhz, setup.sample.temperature_k)
     return Identifier(
         candidates,
         narrowest_mhz=capabilities.narrowest_mhz,

@@ -7,7 +7,8 @@ which is the one place where the outputs are made safe.
 """
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
 from functools import partial
 from typing import Literal, TypeAlias
 
@@ -33,7 +34,11 @@ class Machine:
     """Everything here runs on one event loop."""
 
     def __init__(self, desk: Desk, connect: Connect) -> None:
-        self.goal: Goal = "verdict"
+        self.retired = False
+        """Once it is set, nothing starts any more."""
+        self._goal: Goal = "verdict"
+        self._halts = 0
+        self._turn = asyncio.Lock()
         self._desk = desk
         self._connect = connect
         self._spectrometer: Spectrometer | None = None
@@ -46,42 +51,66 @@ class Machine:
         self._recording: asyncio.Future[Plan | None] | None = None
         self._releasing = False
 
-    @property
-    def measuring(self) -> bool:
-        visiting = self._visiting
-        return visiting is not None and not visiting.done() and not visiting.cancelling()
-
-    @property
-    def winding_down(self) -> bool:
-        return self._course is not None and not self._course.done() and not self.measuring
-
-    def go(self, goal: Goal) -> None:
-        """Widen the goal of the measuring that is going on, or begin. Not while `winding_down`."""
-        if self.measuring:
-            self.goal = "verdict" if goal == "verdict" else self.goal
-            return
-        self.goal, self._releasing = goal, False
-        self._desk.publish(state=State.CONNECTING, fault="")
-        self._visiting = asyncio.create_task(self._visit())
-        self._course = asyncio.create_task(self._see_through(self._visiting))
+    async def go(self, goal: Goal) -> None:
+        """Widen the goal of the measuring that is going on, or begin."""
+        halts = self._halts
+        async with self._turn:
+            while self._winding_down:
+                await self.wait()
+            self._begin(goal, halts)
 
     async def halt(self, *, release: bool) -> None:
         """Abandon the visit in flight and make the outputs safe. `release` also disconnects."""
+        self._halts += 1
         self._releasing |= release
-        if self._visiting and self.measuring:
-            self._visiting.cancel()
-            self._desk.abandon()
-        await self.wait()
-        if release and self._spectrometer and not self.measuring:
+        await self._interrupt()
+        if release and self._spectrometer and not self._measuring:
             self._releasing = True
-            if not self.winding_down:
+            if not self._winding_down:
                 self._course = asyncio.create_task(self._wind_down(finished=False))
             await self.wait()
+
+    @asynccontextmanager
+    async def at_rest(self) -> AsyncIterator[None]:
+        """Have the outputs off for slow work, and then measure on if it was measuring."""
+        async with self._turn:
+            goal, halts = self._goal if self._measuring else None, self._halts
+            await self._interrupt()
+            yield
+            if goal:
+                self._begin(goal, halts)
 
     async def wait(self) -> None:
         """Until the measuring that is going on has ended, and the outputs are safe."""
         if self._course:
             await asyncio.shield(self._course)
+
+    @property
+    def _measuring(self) -> bool:
+        visiting = self._visiting
+        return visiting is not None and not visiting.done() and not visiting.cancelling()
+
+    @property
+    def _winding_down(self) -> bool:
+        return self._course is not None and not self._course.done() and not self._measuring
+
+    def _begin(self, goal: Goal, halts: int) -> None:
+        """A start that had to wait its turn must not outlive a later pause or stop."""
+        if self._halts != halts or self.retired:
+            return
+        if self._measuring:
+            self._goal = "verdict" if goal == "verdict" else self._goal
+            return
+        self._goal, self._releasing = goal, False
+        self._desk.publish(state=State.CONNECTING, fault="")
+        self._visiting = asyncio.create_task(self._visit())
+        self._course = asyncio.create_task(self._see_through(self._visiting))
+
+    async def _interrupt(self) -> None:
+        if self._visiting and self._measuring:
+            self._visiting.cancel()
+            self._desk.abandon()
+        await self.wait()
 
     async def _visit(self) -> bool:
         """Measure until the goal is met, and say whether nothing is left to measure."""
@@ -112,7 +141,7 @@ class Machine:
             if keeper.manual and (plan is None or plan.purpose == "chosen"):
                 plan = await desk.do(keeper.plan)  # The request came just after the choice.
             asked_for = keeper.manual or (plan is not None and plan.purpose == "noise")
-            if self.goal == "one visit" or (self.goal == "requests" and not asked_for):
+            if self._goal == "one visit" or (self._goal == "requests" and not asked_for):
                 break
         return plan is None
 
@@ -125,7 +154,7 @@ class Machine:
         loop = asyncio.get_running_loop()
 
         def early(following: Plan) -> None:
-            if retune and self.goal == "verdict":
+            if retune and self._goal == "verdict":
                 loop.call_soon_threadsafe(news.put_nowait, following)
 
         self._recording = recording = desk.do(partial(desk.keeper.record, plan, measurement, early))

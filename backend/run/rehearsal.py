@@ -61,7 +61,7 @@ def rehearse(
     candidates = suited(candidates, setup)
     sample = _sample(setup, strength)
     band_mhz, temperature_k = capabilities.band_mhz, setup.sample.temperature_k
-    visible = [each.name for each in candidates if len(each.lines(band_mhz, temperature_k))]
+    visible = [each.name for each in candidates if len(each.strong_lines(band_mhz, temperature_k))]
     if not visible:
         raise InputError("No candidate has a line in the band, so there is nothing to rehearse.")
     times_s, right = [], 0

@@ -55,8 +55,6 @@ class Run:
         self._desk = desk = Desk(Path(path), drawing=drawing)
         self._keeper = desk.keeper
         self._machine = Machine(desk, connect)
-        self._halts = 0
-        self._turn = asyncio.Lock()
         self._rest()
         remember(Path(path))
         self._thread = LoopThread(self._live)
@@ -86,7 +84,6 @@ class Run:
     @_intent
     async def pause(self) -> None:
         """Abandon the visit in flight and make the outputs safe, but stay connected."""
-        self._halts += 1
         await self._machine.halt(release=False)
 
     @_intent
@@ -225,19 +222,9 @@ class Run:
 
     async def _go(self, goal: Goal) -> None:
         self._require_writable()
-        halts = self._halts
-        async with self._turn:
-            while self._machine.winding_down:
-                await self._machine.wait()
-            self._go_unless_halted(goal, halts)
-
-    def _go_unless_halted(self, goal: Goal, halts: int) -> None:
-        """A start that had to wait its turn must not outlive a later pause or stop."""
-        if self._halts == halts and not self._thread.ending:
-            self._machine.go(goal)
+        await self._machine.go(goal)
 
     async def _stop(self) -> None:
-        self._halts += 1
         self._keeper.manual.clear()
         self._desk.abandon()
         await self._machine.halt(release=True)
@@ -252,15 +239,9 @@ class Run:
         await self._show()
 
     async def _at_rest(self, job: Callable[[], None]) -> None:
-        """Do slow work with the outputs off, and then measure on if the run was measuring."""
-        machine = self._machine
-        async with self._turn:
-            goal, halts = machine.goal if machine.measuring else None, self._halts
-            await machine.halt(release=False)
+        async with self._machine.at_rest():
             await self._desk.do(job)
             await self._show()
-            if goal:
-                self._go_unless_halted(goal, halts)
 
     async def _show(self) -> None:
         await self._desk.do(self._desk.draw)
@@ -285,6 +266,7 @@ class Run:
         chores = [asyncio.create_task(job) for job in (self._desk.keep_drawing(), self._prepare())]
         try:
             await end.wait()
+            self._machine.retired = True
             await self._stop()
         finally:
             for chore in chores:

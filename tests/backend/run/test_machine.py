@@ -4,9 +4,11 @@ import logging
 import random
 import threading
 import time
+from dataclasses import replace
 
 import pytest
 
+from chirpwise.backend import Identifier
 from chirpwise.backend.errors import InstrumentError, SessionError
 from chirpwise.backend.run import Run, State
 from chirpwise.backend.session import Session
@@ -280,3 +282,35 @@ def test_a_rack_retunes_during_a_slow_commit_but_takes_no_shot(path, unbroken, m
     assert finish(path, spy := Retuning()).fault == ""
     assert stored(path) == unbroken
     assert spy.calls[2:-2:2] == [request for _, request, *_ in unbroken[1][1:]] != []
+
+
+@pytest.mark.parametrize("stricter", [True, False])
+async def test_a_later_engine_leaves_the_stored_result_until_the_run_goes_on(
+    path, unbroken, monkeypatch, stricter
+):
+    async with Run(path, connect) as run:
+        await (run.start() if stricter else run.step())
+        await run.wait()
+    then, visits = run.snapshot.view.result, run.snapshot.view.visits
+    judged = Identifier.result.func
+
+    def otherwise(engine):
+        result = judged(engine)
+        if stricter and result.visits <= visits:
+            return replace(result, verdict="undecided", done=False, names=(), summary="Unsure.")
+        return result if stricter else replace(result, verdict="none", done=True)
+
+    monkeypatch.setattr(Identifier, "result", property(otherwise))
+    async with Run(path, connect) as run:
+        await run.inspect(lambda _: None)
+        await run.select(["b"])
+        assert run.snapshot.view.result == stored(path)[0] == then
+        assert run.snapshot.messages[-1].text.endswith("otherwise: Unsure.") == stricter
+        if stricter:
+            await run.extend_budget()
+        await run.start()
+        await run.wait()
+        assert (run.snapshot.state, run.snapshot.fault) == (State.FINISHED, "")
+    result, kept = stored(path)
+    assert (result.verdict, len(kept) > visits) == ("identified" if stricter else "none", stricter)
+    assert kept[:visits] == unbroken[1][:visits]
