@@ -42,6 +42,7 @@ def is_output(text: str) -> bool:
 
 def read_output(path: Path, text: str) -> Candidate:
     program = str(_program(text))
+    text = "\n".join(line.rstrip() for line in text.split("\n"))
     ends = _ENDS.findall(text)
     if not ends or "normal" not in ends[-1].lower() or "optimization did not converge" in text:
         raise InputError(

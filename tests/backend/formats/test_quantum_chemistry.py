@@ -43,6 +43,12 @@ def test_the_last_geometry_gives_the_same_rotor_in_any_frame(write, seed):
     assert (candidate.name, candidate.relative_uncertainty) == ("water", 0.01)
 
 
+def test_an_output_copied_from_a_terminal_has_spaces_after_its_lines(write):
+    padded = water(0).replace("\n", "   \n")
+    (clean,), (copied,) = (read_candidates(write("a.log", text)) for text in (water(0), padded))
+    assert copied.rotor == clean.rotor
+
+
 def test_an_ions_dipole_is_taken_about_its_centre_of_mass(write):
     text = gaussian([8, 1], [[0, 0, 0], [0, 0, 1]], [0, 0, 1], charge=-1)
     (candidate,) = read_candidates(write("ion.log", text))
