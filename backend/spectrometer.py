@@ -99,8 +99,8 @@ class ExhaustedError(Exception):
 class Spectrometer(Protocol):
     """One life cycle: `open`, any number of `measure` and `make_safe`, then `close`.
 
-    It may also have `async retune(request)`, to move to the likely next window, taking no shots,
-    while the last visit is still being written to the disk.
+    It may also have `async retune_ahead(request)`, to move to the likely next window, taking no
+    shots, while the last visit is still being written to the disk.
     """
 
     @property

@@ -149,7 +149,7 @@ class Machine:
         self, plan: Plan, measurement: Measurement, spectrometer: Spectrometer
     ) -> Plan | None:
         """Gives the next visit once this one is on the disk. A rack retunes for it meanwhile."""
-        desk, retune = self._desk, getattr(spectrometer, "retune", None)
+        desk, retune = self._desk, getattr(spectrometer, "retune_ahead", None)
         news: asyncio.Queue[object] = asyncio.Queue()
         loop = asyncio.get_running_loop()
 

@@ -56,7 +56,7 @@ class ComposedSpectrometer:
         self._sources: Sources | None = None
         self._ready = False
         self._retuned_s = 0.0
-        """What `retune` has spent on the coming visit."""
+        """What `retune_ahead` has spent on the coming visit."""
         self._busy: asyncio.Task[Any] | None = None
         self._stopping: asyncio.Task[tuple[str, ...]] | None = None
 
@@ -80,7 +80,7 @@ class ComposedSpectrometer:
         )
         return dict(zip(self._stations, identities, strict=True))
 
-    async def retune(self, request: Request) -> None:
+    async def retune_ahead(self, request: Request) -> None:
         """Move the sources ahead of `measure`, if they are on. It turns nothing on."""
         started_s = time.perf_counter()
 

@@ -261,7 +261,7 @@ def test_a_rack_retunes_during_a_slow_commit_but_takes_no_shot(path, unbroken, m
     retuned, append, committed = threading.Semaphore(0), Session.append, []
 
     class Retuning(Spy):
-        async def retune(self, request):
+        async def retune_ahead(self, request):
             self.calls.append(request)
             retuned.release()
 

@@ -162,13 +162,13 @@ async def test_the_event_loop_runs_while_an_instrument_hangs():
 @in_loop
 async def test_retuning_ahead_turns_nothing_on_takes_no_shot_and_survives_a_fault(kind):
     async with opened(hasty()) as (spectrometer, rack):
-        await spectrometer.retune(WINDOW)
+        await spectrometer.retune_ahead(WINDOW)
         assert rack.wiring.outputs_on() == set()
         await spectrometer.measure(WINDOW, 0)
         if kind:
             rack.inject(Fault(kind, "receive LO"))
         busy_s = rack.digitizer.busy_s
-        await spectrometer.retune(NEXT_WINDOW)
+        await spectrometer.retune_ahead(NEXT_WINDOW)
         assert rack.digitizer.busy_s == busy_s
         rack.log.clear()
         measurement = await spectrometer.measure(NEXT_WINDOW, 1)
