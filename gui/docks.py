@@ -15,7 +15,7 @@ from chirpwise.gui.panels.journal import LogPanel, NotesPanel
 from chirpwise.gui.panels.panel import Panel
 from chirpwise.gui.panels.peaks import PeaksPanel
 from chirpwise.gui.panels.spectrum import SpectrumPanel
-from chirpwise.gui.theme import Plot
+from chirpwise.gui.parts.plot import Plot
 from chirpwise.gui.title_bar import TitleBar
 
 _LEFT, _RIGHT = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea

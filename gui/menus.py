@@ -14,7 +14,7 @@ from chirpwise.gui.bench import Bench
 from chirpwise.gui.commands import Commands, Condition
 from chirpwise.gui.docks import Docks
 from chirpwise.gui.journeys import exporting, opening, steering
-from chirpwise.gui.theme import Plot
+from chirpwise.gui.parts.plot import Plot
 
 _PLOT_KEYS = """In the spectrum, the heatmap and the noise map:
 

@@ -1,5 +1,7 @@
 """How the window writes numbers and names."""
 
+from collections.abc import Sequence
+
 from chirpwise.backend.arrays import Band
 from chirpwise.backend.setup.loading import demo_path
 
@@ -14,6 +16,12 @@ def span(band_mhz: Band) -> str:
 
 def count(number: int, thing: str) -> str:
     return f"{number:,} {thing}{'' if number == 1 else 's'}"
+
+
+def first_few(texts: Sequence[str], limit: int = 5, separator: str = ", ") -> str:
+    """Keeps a message readable when it concerns hundreds of candidates or files."""
+    rest = [f"and {len(texts) - limit} more"] if len(texts) > limit else []
+    return separator.join([*texts[:limit], *rest])
 
 
 def demo(name: str) -> str:

@@ -13,11 +13,11 @@ from chirpwise.backend.spectroscopy.accuracy import ModelError
 from chirpwise.backend.spectroscopy.candidate import MAX_RELATIVE_UNCERTAINTY, Candidate
 from chirpwise.backend.spectroscopy.origin import COMPUTED_UNCERTAINTY, marked
 from chirpwise.backend.spectroscopy.rotor import WATSON_A, WATSON_S, Quadrupole
-from chirpwise.gui.setup.form import ModelForm
-from chirpwise.gui.setup.form.editors import Editor
-from chirpwise.gui.setup.form.special import ExplainedChoice, ScaledEditor
-from chirpwise.gui.setup.notice import Notice
-from chirpwise.gui.setup.widgets import button, row
+from chirpwise.gui.form import ModelForm
+from chirpwise.gui.form.editors import Editor
+from chirpwise.gui.form.special import ExplainedChoice, ScaledEditor
+from chirpwise.gui.parts.layout import button, row
+from chirpwise.gui.parts.notice import Notice
 from chirpwise.gui.theme import Tone
 
 _ORIGINS = {

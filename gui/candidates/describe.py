@@ -5,7 +5,7 @@ import math
 from chirpwise.backend.spectroscopy.accuracy import ModelError
 from chirpwise.backend.spectroscopy.candidate import Candidate
 from chirpwise.gui import words
-from chirpwise.gui.panels.table import Column
+from chirpwise.gui.parts.table import Column
 
 
 def basis(candidate: Candidate) -> str:

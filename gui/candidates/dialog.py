@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QTabWidget, QVBoxLayout, QWidget
 
 from chirpwise.backend.spectroscopy.candidate import Candidate
 from chirpwise.gui.candidates.editor import CandidateEditor
-from chirpwise.gui.setup.guarded import GuardedDialog
-from chirpwise.gui.setup.preview import Conditions, PreviewPanel
-from chirpwise.gui.setup.widgets import button, padded, row
+from chirpwise.gui.candidates.preview import Conditions, PreviewPanel
+from chirpwise.gui.parts.guarded import GuardedDialog
+from chirpwise.gui.parts.layout import button, padded, row
 from chirpwise.gui.theme import PlainLabel
 
 

@@ -16,11 +16,10 @@ from chirpwise.gui.candidates.constants import ConstantsDialog
 from chirpwise.gui.candidates.describe import BASIS, NAME, UNCERTAINTY, details
 from chirpwise.gui.candidates.library import LibraryPanel, save_to_library
 from chirpwise.gui.candidates.merging import merge
-from chirpwise.gui.candidates.reading import Intake, read_all, take
 from chirpwise.gui.candidates.table import DRAGGED, CandidateTable
-from chirpwise.gui.setup.guarded import start
-from chirpwise.gui.setup.notice import first_few
-from chirpwise.gui.setup.widgets import ask_text, button, heading, on_key, row
+from chirpwise.gui.parts.guarded import start
+from chirpwise.gui.parts.intake import Intake, read_all, take
+from chirpwise.gui.parts.layout import ask_text, button, heading, on_key, row
 from chirpwise.gui.tasks import (
     Progress,
     run_dialog,
@@ -149,7 +148,7 @@ class CandidateEditor(QWidget):
     def _remove(self) -> None:
         if gone := dict.fromkeys(self.table.selected()):
             place = self.table.rows.index(next(iter(gone)))
-            message = f"Removed {first_few([candidate.name for candidate in gone], 3)}."
+            message = f"Removed {words.first_few([candidate.name for candidate in gone], 3)}."
             self._change([each for each in self._candidates if each not in gone], message)
             if rows := self.table.rows:
                 self.table.select(rows[min(place, len(rows) - 1)])

@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
 
 from chirpwise.backend import library
 from chirpwise.backend.spectroscopy.candidate import Candidate
+from chirpwise.gui import words
 from chirpwise.gui.candidates.describe import NAME, UNCERTAINTY
 from chirpwise.gui.candidates.table import CandidateTable
-from chirpwise.gui.panels.table import Column
-from chirpwise.gui.setup.latest import Latest
-from chirpwise.gui.setup.notice import first_few
-from chirpwise.gui.setup.widgets import button, heading, on_key, row
+from chirpwise.gui.parts.latest import Latest
+from chirpwise.gui.parts.layout import button, heading, on_key, row
+from chirpwise.gui.parts.table import Column
 from chirpwise.gui.tasks import Progress, ask, with_progress
 
 
@@ -97,7 +97,9 @@ class LibraryPanel(QWidget):
 
     async def _delete(self) -> None:
         names = self._own()
-        question = f"Delete {first_few(names)} from your library? Sessions keep their own copies."
+        question = (
+            f"Delete {words.first_few(names)} from your library? Sessions keep their own copies."
+        )
         if await ask(self, question, "Delete"):
             try:
                 await with_progress(self, "Deleting", lambda _: list(map(library.remove, names)))
@@ -110,7 +112,7 @@ async def save_to_library(parent: QWidget, candidates: Sequence[Candidate]) -> i
     kept = {each.name: each for each in candidates}
     if there := [name for name in kept if library.is_saved(name)]:
         choices = ["Replace"] if len(there) == len(kept) else ["Save only the others", "Replace"]
-        choice = await ask(parent, f"Your library already has {first_few(there)}.", *choices)
+        choice = await ask(parent, f"Your library already has {words.first_few(there)}.", *choices)
         if choice is None:
             return 0
         if choice != "Replace":

@@ -7,7 +7,6 @@ from itertools import chain, count
 
 from chirpwise.backend.spectroscopy.candidate import Candidate
 from chirpwise.gui import words
-from chirpwise.gui.setup.notice import first_few
 
 
 @dataclass(frozen=True)
@@ -28,9 +27,11 @@ class Merged:
             )
             sentences.append(f"Added {what}.")
         if self.renamed:
-            sentences.append(f"Numbered, as the name was taken: {first_few(self.renamed, 3)}.")
+            sentences.append(
+                f"Numbered, as the name was taken: {words.first_few(self.renamed, 3)}."
+            )
         if self.repeated:
-            sentences.append(f"Already in the list: {first_few(self.repeated, 3)}.")
+            sentences.append(f"Already in the list: {words.first_few(self.repeated, 3)}.")
         return " ".join(sentences)
 
 

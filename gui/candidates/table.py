@@ -7,7 +7,7 @@ from PySide6.QtGui import QDrag, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication
 
 from chirpwise.backend.spectroscopy.candidate import Candidate
-from chirpwise.gui.panels.table import Column, Table
+from chirpwise.gui.parts.table import Column, Table
 from chirpwise.gui.theme import colours
 
 DRAGGED = "application/x-chirpwise-candidates"

@@ -6,8 +6,8 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QSizePolicy
 
-from chirpwise.gui.setup.form.editors import Editor, SteadyComboBox
-from chirpwise.gui.setup.form.fields import Look
+from chirpwise.gui.form.editors import Editor, SteadyComboBox
+from chirpwise.gui.form.fields import Look
 
 
 class SuggestingEditor(Editor):

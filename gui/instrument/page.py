@@ -17,7 +17,7 @@ from chirpwise.gui.instrument.rack import RackPane
 from chirpwise.gui.instrument.replay import ReplayPane
 from chirpwise.gui.instrument.simulated import SimulatorPane
 from chirpwise.gui.instrument.tune_dialog import tune
-from chirpwise.gui.setup.widgets import button, strip
+from chirpwise.gui.parts.layout import button, strip
 from chirpwise.gui.theme import PlainLabel
 
 

@@ -7,9 +7,8 @@ from pydantic import BaseModel
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget, QVBoxLayout, QWidget
 
-from chirpwise.gui.setup.form import ModelForm
-from chirpwise.gui.setup.pages.page import scrolling
-from chirpwise.gui.setup.widgets import padded
+from chirpwise.gui.form import ModelForm
+from chirpwise.gui.parts.layout import padded, scrolling
 
 Model = TypeVar("Model", bound=BaseModel)
 

@@ -6,10 +6,10 @@ from typing import Any
 import tomlkit
 
 from chirpwise.backend.setup.instrument import PluginSetup
+from chirpwise.gui.form import ModelForm
+from chirpwise.gui.form.special import NotesEditor
 from chirpwise.gui.instrument.editors import SuggestingEditor
 from chirpwise.gui.instrument.pane import Pane
-from chirpwise.gui.setup.form import ModelForm
-from chirpwise.gui.setup.form.special import NotesEditor
 from chirpwise.gui.theme import PlainLabel
 from chirpwise.instruments.factory import PLUGIN_GROUP, plugin_names
 

@@ -7,16 +7,15 @@ from typing import Any
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QLineEdit, QVBoxLayout, QWidget
 
 from chirpwise.backend.setup.profile import Profile, devices, store
-from chirpwise.gui import tasks
+from chirpwise.gui import tasks, words
+from chirpwise.gui.form.editors import ChoiceEditor, Editor
+from chirpwise.gui.form.fields import Look
+from chirpwise.gui.form.special import NotesEditor
 from chirpwise.gui.instrument.editors import SuggestingEditor
 from chirpwise.gui.instrument.pane import TabbedForm
 from chirpwise.gui.instrument.timing import TimingView
-from chirpwise.gui.setup.form.editors import ChoiceEditor, Editor
-from chirpwise.gui.setup.form.fields import Look
-from chirpwise.gui.setup.form.special import NotesEditor
-from chirpwise.gui.setup.guarded import GuardedDialog
-from chirpwise.gui.setup.notice import first_few
-from chirpwise.gui.setup.widgets import button, strip
+from chirpwise.gui.parts.guarded import GuardedDialog
+from chirpwise.gui.parts.layout import button, strip
 from chirpwise.gui.theme import PlainLabel
 
 _TABS = {
@@ -89,7 +88,7 @@ class ProfileDialog(GuardedDialog):
         if not problems:
             self.timing.show_profile(self.form.value())
         if faults := problems or hazards(self.form.value()):
-            self.verdict.say(first_few(["It cannot be run yet.", *faults], 5, "\n• "), "bad")
+            self.verdict.say(words.first_few(["It cannot be run yet.", *faults], 5, "\n• "), "bad")
         else:
             self.verdict.say("The timing, levels and frequencies pass every check.", "good")
 
@@ -107,7 +106,7 @@ class ProfileDialog(GuardedDialog):
         for editor in self.findChildren(SuggestingEditor):
             editor.suggest(addresses)
         self.found.say(
-            f"Found {first_few(addresses)}. Each address box now lists them."
+            f"Found {words.first_few(addresses)}. Each address box now lists them."
             if addresses
             else "No instrument answered. One on a plain socket never does: type its address.",
             "muted",

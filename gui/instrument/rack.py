@@ -11,13 +11,13 @@ from chirpwise.backend.setup.instrument import RackSetup
 from chirpwise.backend.setup.profile import Profile, store
 from chirpwise.backend.setup.sample import SampleSetup
 from chirpwise.gui import tasks
+from chirpwise.gui.form.editors import SteadyComboBox
 from chirpwise.gui.instrument.pane import Pane, tab_page
 from chirpwise.gui.instrument.profile_dialog import ProfileDialog, own_name
 from chirpwise.gui.instrument.simulated import SampleTabs
 from chirpwise.gui.instrument.timing import TimingView
-from chirpwise.gui.setup.form.editors import SteadyComboBox
-from chirpwise.gui.setup.notice import Notice
-from chirpwise.gui.setup.widgets import button, strip
+from chirpwise.gui.parts.layout import button, strip
+from chirpwise.gui.parts.notice import Notice
 from chirpwise.gui.theme import PlainLabel
 
 if TYPE_CHECKING:

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QCheckBox, QListWidget
 from chirpwise.backend.formats import SPECTRUM_SUFFIXES
 from chirpwise.backend.setup.instrument import RecordingSetup, ReplaySetup
 from chirpwise.gui import tasks
+from chirpwise.gui.form import ModelForm
 from chirpwise.gui.instrument.pane import Pane
-from chirpwise.gui.setup.form import ModelForm
-from chirpwise.gui.setup.widgets import button, strip
+from chirpwise.gui.parts.layout import button, strip
 
 _NO_FILES_YET = ReplaySetup(paths=(Path(),))
 

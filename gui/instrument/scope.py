@@ -6,8 +6,9 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from chirpwise.backend.spectrometer import Fid, Spectrum
-from chirpwise.gui.panels.outline import Outline
-from chirpwise.gui.theme import Colours, Plot, translucent
+from chirpwise.gui.parts.outline import Outline
+from chirpwise.gui.parts.plot import Plot
+from chirpwise.gui.theme import Colours, translucent
 
 
 class Scope(QWidget):

@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QTabWidget
 
 from chirpwise.backend.setup.instrument import SimulatorSetup
 from chirpwise.backend.setup.sample import Conditions, SampleSetup
+from chirpwise.gui.form import ModelForm
+from chirpwise.gui.form.editors import Editor, NumberEditor
+from chirpwise.gui.form.fields import Look
+from chirpwise.gui.form.groups import MappingEditor, TupleEditor
+from chirpwise.gui.form.numbers import parse_float
 from chirpwise.gui.instrument.editors import SuggestingEditor
 from chirpwise.gui.instrument.pane import Pane, tab_page
-from chirpwise.gui.setup.form import ModelForm
-from chirpwise.gui.setup.form.editors import Editor, NumberEditor
-from chirpwise.gui.setup.form.fields import Look
-from chirpwise.gui.setup.form.groups import MappingEditor, TupleEditor
-from chirpwise.gui.setup.form.numbers import parse_float
 from chirpwise.gui.theme import PlainLabel
 
 

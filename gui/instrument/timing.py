@@ -5,7 +5,8 @@ from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
 from chirpwise.backend.setup.profile import Profile
 from chirpwise.backend.setup.profile.timing import Pulse, pulses, shot_pulses
-from chirpwise.gui.theme import Colours, Plot, Tone, colours
+from chirpwise.gui.parts.plot import Plot
+from chirpwise.gui.theme import Colours, Tone, colours
 
 _TONES: dict[str, Tone] = {
     "protection": "good", "amplifier gate": "warning", "chirp": "bad", "FID gate": "accent",

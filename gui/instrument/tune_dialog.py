@@ -20,16 +20,15 @@ from chirpwise.backend.spectroscopy.candidate import Candidate
 from chirpwise.backend.spectroscopy.fourier import to_spectrum
 from chirpwise.backend.tuning import LineCheck, check_line
 from chirpwise.gui import tasks
+from chirpwise.gui.form import ModelForm
+from chirpwise.gui.form.editors import SteadyComboBox
 from chirpwise.gui.instrument.profile_dialog import own_name, save_as
 from chirpwise.gui.instrument.scope import Scope
 from chirpwise.gui.instrument.transmission import Transmission
 from chirpwise.gui.instrument.tuner import Frame, Tuner
-from chirpwise.gui.setup.form import ModelForm
-from chirpwise.gui.setup.form.editors import SteadyComboBox
-from chirpwise.gui.setup.latest import Latest
-from chirpwise.gui.setup.notice import Notice
-from chirpwise.gui.setup.pages.page import scrolling
-from chirpwise.gui.setup.widgets import ask_text, button, strip, titled
+from chirpwise.gui.parts.latest import Latest
+from chirpwise.gui.parts.layout import ask_text, button, scrolling, strip, titled
+from chirpwise.gui.parts.notice import Notice
 from chirpwise.gui.theme import PlainLabel
 
 _FRAME_S = 0.2

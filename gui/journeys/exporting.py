@@ -12,7 +12,7 @@ from chirpwise.gui import shortcut, tasks
 from chirpwise.gui.bench import Bench
 from chirpwise.gui.docks import Docks
 from chirpwise.gui.panels.panel import Panel
-from chirpwise.gui.theme import Plot
+from chirpwise.gui.parts.plot import Plot
 
 _PICTURE_SCALE = 3
 

@@ -15,7 +15,7 @@ from chirpwise.gui.journeys import opening
 
 async def edit_candidates(bench: Bench, files: Sequence[Path] = ()) -> None:
     from chirpwise.gui.candidates import CandidatesDialog
-    from chirpwise.gui.setup.preview import Conditions
+    from chirpwise.gui.candidates.preview import Conditions
 
     if not (snapshot := bench.live):
         return

@@ -13,7 +13,7 @@ from chirpwise.backend.run.wording import abundance, percent
 from chirpwise.gui.bench import Bench
 from chirpwise.gui.panels.lines import MEGAHERTZ, LineTable
 from chirpwise.gui.panels.panel import Panel
-from chirpwise.gui.panels.table import Column, Table
+from chirpwise.gui.parts.table import Column, Table
 from chirpwise.gui.theme import PlainLabel, Tone
 
 _WITHIN = Qt.ShortcutContext.WidgetWithChildrenShortcut

@@ -7,9 +7,10 @@ from chirpwise.backend.spectrometer import Fid
 from chirpwise.gui import words
 from chirpwise.gui.bench import Bench
 from chirpwise.gui.panels.frequency import FrequencyPlot
-from chirpwise.gui.panels.outline import Outline
 from chirpwise.gui.panels.panel import Panel
-from chirpwise.gui.theme import PlainLabel, Plot
+from chirpwise.gui.parts.outline import Outline
+from chirpwise.gui.parts.plot import Plot
+from chirpwise.gui.theme import PlainLabel
 
 
 class NoisePanel(Panel):

@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QRadioButton, QWidget
 from chirpwise.backend.run import Snapshot
 from chirpwise.gui.bench import Bench
 from chirpwise.gui.panels.panel import Panel
-from chirpwise.gui.theme import Colours, Plot
+from chirpwise.gui.parts.plot import Plot
+from chirpwise.gui.theme import Colours
 
 _AXES = {"Shots": "total_shots", "Instrument time (s)": "total_s"}
 _MOST_DOTS = 80

@@ -14,8 +14,9 @@ from chirpwise.gui import tasks, words
 from chirpwise.gui.bench import Bench
 from chirpwise.gui.panels.lines import MEGAHERTZ, LineTable
 from chirpwise.gui.panels.panel import CATCHING_UP, Panel
-from chirpwise.gui.panels.table import Column, Table
-from chirpwise.gui.theme import Colours, PlainLabel, Plot
+from chirpwise.gui.parts.plot import Plot
+from chirpwise.gui.parts.table import Column, Table
+from chirpwise.gui.theme import Colours, PlainLabel
 
 
 class Constant(NamedTuple):

@@ -10,7 +10,7 @@ from chirpwise.backend.run import Snapshot
 from chirpwise.gui import words
 from chirpwise.gui.bench import Bench
 from chirpwise.gui.panels.spots import add_spot_actions
-from chirpwise.gui.theme import Plot
+from chirpwise.gui.parts.plot import Plot
 
 SIDE_PX = 62
 """The room on each side, the same in every such plot, so that their frequencies line up."""

@@ -9,7 +9,7 @@ from chirpwise.backend.arrays import Band, Floats, Ints
 from chirpwise.backend.inference.engine import LineEvidence, Posterior
 from chirpwise.backend.spectrometer import Spectrum
 from chirpwise.gui.panels.frequency import FrequencyPlot
-from chirpwise.gui.panels.outline import outline, pixel_columns, stems, tallest
+from chirpwise.gui.parts.outline import outline, pixel_columns, stems, tallest
 from chirpwise.gui.theme import Colours, Ink, colours, translucent
 
 _NO_POSTERIOR = Posterior(np.empty(0), np.empty(0), np.empty(0))

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu
 from chirpwise.backend.inference.engine import LineEvidence, Peak
 from chirpwise.gui.bench import Bench
 from chirpwise.gui.panels.spots import add_spot_actions
-from chirpwise.gui.panels.table import Column, Table
+from chirpwise.gui.parts.table import Column, Table
 
 Line = TypeVar("Line", bound=LineEvidence | Peak)
 MEGAHERTZ = "000,000.000"

@@ -6,7 +6,7 @@ from chirpwise.gui import words
 from chirpwise.gui.bench import Bench
 from chirpwise.gui.panels.lines import LineTable
 from chirpwise.gui.panels.panel import CATCHING_UP, Panel
-from chirpwise.gui.panels.table import Column
+from chirpwise.gui.parts.table import Column
 from chirpwise.gui.theme import PlainLabel
 
 _COLUMNS: list[Column[Peak]] = [

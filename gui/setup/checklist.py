@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
+from chirpwise.gui.parts.layout import on_key
 from chirpwise.gui.setup.marks import mark
 from chirpwise.gui.setup.pages.page import Remark
-from chirpwise.gui.setup.widgets import on_key
 
 
 class Checklist(QListWidget):

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QLineEdit, QWidget
 
 from chirpwise.backend.home import user_folder
 from chirpwise.backend.session import SUFFIX, recent_sessions
-from chirpwise.gui.setup.widgets import button
+from chirpwise.gui.parts.layout import button
 from chirpwise.gui.tasks import choose_folder, unused
 
 _FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f]')

@@ -11,11 +11,13 @@ from chirpwise.backend.errors import ChirpwiseError, InputError
 from chirpwise.backend.setup.loading import load_candidates, load_setup
 from chirpwise.backend.setup.model import CandidateSources, Setup
 from chirpwise.backend.spectroscopy.candidate import Candidate
+from chirpwise.gui.candidates.preview import Conditions
+from chirpwise.gui.form.fields import complaint
+from chirpwise.gui.parts.guarded import start
+from chirpwise.gui.parts.latest import Latest
+from chirpwise.gui.parts.layout import button
 from chirpwise.gui.setup.checking import Draft, Findings, examine
-from chirpwise.gui.setup.form.fields import complaint
-from chirpwise.gui.setup.guarded import start
 from chirpwise.gui.setup.guide import Guide
-from chirpwise.gui.setup.latest import Latest
 from chirpwise.gui.setup.pages.band import BandPage
 from chirpwise.gui.setup.pages.candidates import CandidatesPage
 from chirpwise.gui.setup.pages.instrument import InstrumentStep
@@ -25,8 +27,6 @@ from chirpwise.gui.setup.pages.review import ReviewPage
 from chirpwise.gui.setup.pages.sample import SamplePage
 from chirpwise.gui.setup.pages.stopping import StoppingPage
 from chirpwise.gui.setup.presets import LoadMenu, save_as_preset
-from chirpwise.gui.setup.preview import Conditions
-from chirpwise.gui.setup.widgets import button
 from chirpwise.gui.tasks import Progress, ask, show_error, with_progress
 
 

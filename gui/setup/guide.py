@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
 from chirpwise.backend.spectroscopy.candidate import Candidate
 from chirpwise.gui import words
 from chirpwise.gui.candidates import CandidateEditor
+from chirpwise.gui.parts.guarded import GuardedDialog, start
+from chirpwise.gui.parts.layout import button, heading, row
+from chirpwise.gui.parts.notice import Notice
 from chirpwise.gui.setup.destination import Destination
-from chirpwise.gui.setup.guarded import GuardedDialog, start
-from chirpwise.gui.setup.notice import Notice
 from chirpwise.gui.setup.pages.page import Page, Remark
 from chirpwise.gui.setup.steps import Steps
-from chirpwise.gui.setup.widgets import button, heading, row
 from chirpwise.gui.theme import PlainLabel, Tone
 
 _GRAVEST_FIRST: tuple[Tone, ...] = ("bad", "warning")

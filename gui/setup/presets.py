@@ -12,8 +12,8 @@ from chirpwise.backend.session.presets import preset_names, preset_path, remove_
 from chirpwise.backend.setup.loading import demo_names, demo_path
 from chirpwise.backend.spectrometer import Capabilities
 from chirpwise.gui import words
+from chirpwise.gui.parts.layout import act, ask_text
 from chirpwise.gui.setup.checking import Draft
-from chirpwise.gui.setup.widgets import act, ask_text
 from chirpwise.gui.tasks import ask, choose_files, with_progress
 
 

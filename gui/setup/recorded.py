@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QWidget
 from chirpwise.backend.setup.checks import problems
 from chirpwise.backend.setup.model import Setup
 from chirpwise.backend.spectrometer import Spectrum
+from chirpwise.gui.parts.latest import Latest
 from chirpwise.gui.setup.guide import Guide
-from chirpwise.gui.setup.latest import Latest
 from chirpwise.gui.setup.pages.candidates import CandidatesPage
 from chirpwise.gui.setup.pages.judging import JudgingPage
 from chirpwise.gui.setup.pages.page import Remark

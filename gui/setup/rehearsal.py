@@ -4,9 +4,9 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from chirpwise.backend.run import rehearse
 from chirpwise.backend.setup.sample import SampleSetup
+from chirpwise.gui.form import ModelForm
+from chirpwise.gui.parts.layout import button, row
 from chirpwise.gui.setup.checking import Findings
-from chirpwise.gui.setup.form import ModelForm
-from chirpwise.gui.setup.widgets import button, row
 from chirpwise.gui.tasks import with_progress
 from chirpwise.gui.theme import PlainLabel
 from chirpwise.instruments.factory import connect

@@ -6,7 +6,7 @@ from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QPainter
 from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from chirpwise.gui.panels.table import Index
+from chirpwise.gui.parts.table import Index
 from chirpwise.gui.setup.marks import mark
 from chirpwise.gui.theme import Tone, colours, translucent
 

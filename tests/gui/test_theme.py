@@ -4,7 +4,8 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from chirpwise.gui import theme
-from chirpwise.gui.panels.outline import Outline
+from chirpwise.gui.parts.outline import Outline
+from chirpwise.gui.parts.plot import Plot
 
 
 def luminance(colour):
@@ -26,7 +27,7 @@ def test_every_tone_has_the_contrast_that_wcag_asks_of_text(colours, tone):
 def test_open_widgets_follow_a_change_of_scheme(qtbot, qapp):
     page = QWidget()
     qtbot.addWidget(page)
-    plot, label = theme.Plot("x", "y"), theme.PlainLabel("<b>hot</b>", "bad")
+    plot, label = Plot("x", "y"), theme.PlainLabel("<b>hot</b>", "bad")
     curve = Outline(plot)
     layout = QVBoxLayout(page)
     layout.addWidget(plot)

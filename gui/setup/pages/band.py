@@ -4,9 +4,10 @@ from typing import Any
 
 from chirpwise.backend.arrays import Band
 from chirpwise.backend.setup.model import Setup
-from chirpwise.gui.setup.form import ModelForm
-from chirpwise.gui.setup.pages.page import Page, scrolling
-from chirpwise.gui.setup.preview import PreviewPanel
+from chirpwise.gui.candidates.preview import PreviewPanel
+from chirpwise.gui.form import ModelForm
+from chirpwise.gui.parts.layout import scrolling
+from chirpwise.gui.setup.pages.page import Page
 
 
 class BandPage(Page):

@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from chirpwise.gui.parts.layout import titled
 from chirpwise.gui.setup.checklist import Checklist
 from chirpwise.gui.setup.destination import Destination
 from chirpwise.gui.setup.pages.sample import SamplePage
 from chirpwise.gui.setup.pages.stopping import confidence_form
-from chirpwise.gui.setup.widgets import titled
 
 
 class JudgingPage(SamplePage):

@@ -3,8 +3,8 @@
 from typing import Any
 
 from chirpwise.backend.setup.model import Method, Setup
-from chirpwise.gui.setup.form import ModelForm
-from chirpwise.gui.setup.form.special import ExplainedChoice
+from chirpwise.gui.form import ModelForm
+from chirpwise.gui.form.special import ExplainedChoice
 from chirpwise.gui.setup.pages.page import SectionPage
 
 _ENGINES = {

@@ -2,11 +2,12 @@
 
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from chirpwise.backend.setup.model import Setup
-from chirpwise.gui.setup.form import ModelForm
+from chirpwise.gui.form import ModelForm
+from chirpwise.gui.parts.layout import scrolling
 from chirpwise.gui.theme import Tone
 
 
@@ -71,18 +72,3 @@ class SectionPage(Page):
     def _edited(self) -> None:
         self._adapt()
         self.changed.emit()
-
-
-def scrolling(*widgets: QWidget) -> QScrollArea:
-    """The widgets in a column, which scrolls only where the screen is too small for them."""
-    inside = QWidget()
-    column = QVBoxLayout(inside)
-    column.setContentsMargins(0, 0, 0, 0)
-    for widget in widgets:
-        column.addWidget(widget)
-    column.addStretch(1)
-    area = QScrollArea(widgetResizable=True)
-    area.setFrameShape(QFrame.Shape.NoFrame)
-    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    area.setWidget(inside)
-    return area

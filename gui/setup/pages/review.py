@@ -6,12 +6,12 @@ from PySide6.QtCore import QLocale
 from PySide6.QtWidgets import QLabel
 
 from chirpwise.backend.setup.model import Setup
+from chirpwise.gui.parts.layout import titled
 from chirpwise.gui.setup.checking import Findings
 from chirpwise.gui.setup.checklist import Checklist
 from chirpwise.gui.setup.destination import Destination
 from chirpwise.gui.setup.pages.page import Page
 from chirpwise.gui.setup.rehearsal import RehearsalPanel
-from chirpwise.gui.setup.widgets import titled
 from chirpwise.gui.theme import PlainLabel
 
 

@@ -3,8 +3,8 @@
 from PySide6.QtWidgets import QWidget
 
 from chirpwise.backend.setup.model import SampleFacts
-from chirpwise.gui.setup.form import ModelForm
-from chirpwise.gui.setup.form.special import ExplainedChoice, NotesEditor
+from chirpwise.gui.form import ModelForm
+from chirpwise.gui.form.special import ExplainedChoice, NotesEditor
 from chirpwise.gui.setup.pages.page import SectionPage
 
 _KINDS = {

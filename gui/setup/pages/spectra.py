@@ -12,11 +12,12 @@ from chirpwise.backend.formats import SPECTRUM_SUFFIXES, read_spectra
 from chirpwise.backend.setup.instrument import RecordingSetup
 from chirpwise.backend.setup.model import Setup
 from chirpwise.backend.spectrometer import Spectrum
-from chirpwise.gui.candidates.reading import Intake, read_all
-from chirpwise.gui.panels.table import Column, Table
+from chirpwise.gui.parts.intake import Intake, read_all
+from chirpwise.gui.parts.layout import button, on_key, row
+from chirpwise.gui.parts.plot import Plot
+from chirpwise.gui.parts.table import Column, Table
 from chirpwise.gui.setup.pages.page import Page
-from chirpwise.gui.setup.widgets import button, on_key, row
-from chirpwise.gui.theme import PlainLabel, Plot
+from chirpwise.gui.theme import PlainLabel
 
 _BINS = 2000
 

@@ -7,11 +7,11 @@ from PySide6.QtCore import QSignalBlocker
 
 from chirpwise.backend.run.wording import duration
 from chirpwise.backend.setup.model import Setup, Stopping
-from chirpwise.gui.setup.form import ModelForm
-from chirpwise.gui.setup.form.editors import NumberEditor
-from chirpwise.gui.setup.form.fields import Look
-from chirpwise.gui.setup.form.numbers import parse_int
-from chirpwise.gui.setup.form.special import ExplainedChoice, ScaledEditor
+from chirpwise.gui.form import ModelForm
+from chirpwise.gui.form.editors import NumberEditor
+from chirpwise.gui.form.fields import Look
+from chirpwise.gui.form.numbers import parse_int
+from chirpwise.gui.form.special import ExplainedChoice, ScaledEditor
 from chirpwise.gui.setup.pages.page import SectionPage
 
 _LIMITS = {

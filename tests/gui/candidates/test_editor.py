@@ -9,8 +9,8 @@ from chirpwise.backend import library
 from chirpwise.gui.candidates import CandidatesDialog
 from chirpwise.gui.candidates import editor as editor_module
 from chirpwise.gui.candidates.constants import ConstantsDialog
+from chirpwise.gui.candidates.preview import Conditions
 from chirpwise.gui.candidates.table import DRAGGED
-from chirpwise.gui.setup.preview import Conditions
 from chirpwise.gui.tasks import run_dialog, spawn
 
 Key = Qt.Key

@@ -8,7 +8,8 @@ import numpy as np
 import pyqtgraph as pg
 
 from chirpwise.backend.arrays import Band, Floats, Ints
-from chirpwise.gui.theme import Plot, Tone
+from chirpwise.gui.parts.plot import Plot
+from chirpwise.gui.theme import Tone
 
 
 def outline(x: Floats, y: Floats, view: Band, columns: int) -> tuple[Floats, Floats]:

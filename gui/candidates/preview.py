@@ -15,10 +15,12 @@ from chirpwise.backend.inference.preview import Preview, preview
 from chirpwise.backend.spectrometer import Capabilities
 from chirpwise.backend.spectroscopy.candidate import Candidate
 from chirpwise.backend.spectroscopy.lines import Lines
-from chirpwise.gui.setup.latest import Latest
-from chirpwise.gui.setup.notice import Notice, first_few
+from chirpwise.gui import words
+from chirpwise.gui.parts.latest import Latest
+from chirpwise.gui.parts.notice import Notice
+from chirpwise.gui.parts.plot import Plot
 from chirpwise.gui.tasks import Progress
-from chirpwise.gui.theme import Plot, Tone, colours
+from chirpwise.gui.theme import Tone, colours
 
 _STRONGEST = 400
 _VISIBLE = 0.01
@@ -199,16 +201,9 @@ def _row(name: str, lines: Lines, linewidth_mhz: float) -> _Row:
 
 
 def _warnings(lineless: list[str], lone: list[str], twins: Sequence[Sequence[str]]) -> list[str]:
-    warnings = []
-    if lineless:
-        warnings.append(
-            f"Not testable, with no usable line in this band: {first_few(lineless, 5, '; ')}."
-        )
-    if lone:
-        warnings.append(
-            f"Only one line in this band, so it may stay undecided: {first_few(lone, 5, '; ')}."
-        )
-    if twins:
-        groups = [first_few(group, 3, " / ") for group in twins]
-        warnings.append(f"Cannot be told apart in this band: {first_few(groups, 3, '; ')}.")
-    return warnings
+    doubts = {
+        "Not testable, with no usable line in this band": lineless,
+        "Only one line in this band, so it may stay undecided": lone,
+        "Cannot be told apart in this band": [words.first_few(group, 3, " / ") for group in twins],
+    }
+    return [f"{why}: {words.first_few(names, 5, '; ')}." for why, names in doubts.items() if names]

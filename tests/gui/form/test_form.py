@@ -11,10 +11,10 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication, QPushButton
 
 from chirpwise.backend.errors import InputError
-from chirpwise.gui.setup.form import ModelForm
-from chirpwise.gui.setup.form.fields import Look
-from chirpwise.gui.setup.form.numbers import format_number, parse_float, parse_int
-from chirpwise.gui.setup.form.special import ScaledEditor
+from chirpwise.gui.form import ModelForm
+from chirpwise.gui.form.fields import Look
+from chirpwise.gui.form.numbers import format_number, parse_float, parse_int
+from chirpwise.gui.form.special import ScaledEditor
 
 
 class Gate(BaseModel):

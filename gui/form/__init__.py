@@ -1,5 +1,5 @@
 """Forms built from pydantic models, so that a setting is declared once for window and command."""
 
-from chirpwise.gui.setup.form.model_form import ModelForm
+from chirpwise.gui.form.model_form import ModelForm
 
 __all__ = ["ModelForm"]

@@ -16,8 +16,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from chirpwise.gui.setup.form.editors import ChoiceEditor, Editor, Location
-from chirpwise.gui.setup.form.fields import Look
+from chirpwise.gui.form.editors import ChoiceEditor, Editor, Location
+from chirpwise.gui.form.fields import Look
 
 
 def _column(owner: QWidget, *widgets: QWidget) -> QVBoxLayout:

@@ -1,7 +1,5 @@
 """A line of advice that takes no room while there is none."""
 
-from collections.abc import Sequence
-
 from chirpwise.gui.theme import PlainLabel, Tone
 
 
@@ -23,9 +21,3 @@ class Notice(PlainLabel):
         self._hint = hint
         if not self.message:
             self.show_text("")
-
-
-def first_few(texts: Sequence[str], limit: int = 5, separator: str = ", ") -> str:
-    """Keeps a message readable when it concerns hundreds of candidates or files."""
-    rest = [f"and {len(texts) - limit} more"] if len(texts) > limit else []
-    return separator.join([*texts[:limit], *rest])

@@ -19,9 +19,9 @@ from PySide6.QtWidgets import (
 )
 
 from chirpwise.backend.errors import InputError
-from chirpwise.gui.setup.form.fields import Look
-from chirpwise.gui.setup.form.numbers import format_number
-from chirpwise.gui.setup.notice import Notice
+from chirpwise.gui.form.fields import Look
+from chirpwise.gui.form.numbers import format_number
+from chirpwise.gui.parts.notice import Notice
 
 Location: TypeAlias = tuple[int | str, ...]
 

@@ -8,7 +8,7 @@ from typing import Any, cast
 from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
-from chirpwise.gui.setup.form.numbers import format_number
+from chirpwise.gui.form.numbers import format_number
 
 _UNITS = {
     "gs_s": "GS/s", "gsps": "GS/s", "m_s": "m/s",

@@ -1,4 +1,4 @@
-"""Small parts that the setup's dialogs share."""
+"""Buttons, keys and arrangements of widgets, each in one call."""
 
 from collections.abc import Callable, Coroutine
 from inspect import iscoroutine
@@ -7,15 +7,17 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import (
+    QFrame,
     QGroupBox,
     QHBoxLayout,
     QInputDialog,
     QPushButton,
+    QScrollArea,
     QVBoxLayout,
     QWidget,
 )
 
-from chirpwise.gui.setup.guarded import start
+from chirpwise.gui.parts.guarded import start
 from chirpwise.gui.tasks import run_dialog
 from chirpwise.gui.theme import PlainLabel
 
@@ -75,6 +77,21 @@ def titled(title: str, *widgets: QWidget) -> QGroupBox:
     for widget in widgets:
         column.addWidget(widget)
     return box
+
+
+def scrolling(*widgets: QWidget) -> QScrollArea:
+    """The widgets in a column, which scrolls only where the screen is too small for them."""
+    inside = QWidget()
+    column = QVBoxLayout(inside)
+    column.setContentsMargins(0, 0, 0, 0)
+    for widget in widgets:
+        column.addWidget(widget)
+    column.addStretch(1)
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidget(inside)
+    return area
 
 
 def heading(text: str = "", scale: float = 1.0) -> PlainLabel:

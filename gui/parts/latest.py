@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 from PySide6.QtWidgets import QWidget
 
 from chirpwise.backend.errors import ChirpwiseError
-from chirpwise.gui.setup.guarded import start
+from chirpwise.gui.parts.guarded import start
 from chirpwise.gui.tasks import Progress, off_thread
 
 T = TypeVar("T")

@@ -12,8 +12,8 @@ from shiboken6 import isValid
 
 from chirpwise.backend.errors import ChirpwiseError
 from chirpwise.gui import words
-from chirpwise.gui.setup.guarded import start
-from chirpwise.gui.setup.widgets import button, row
+from chirpwise.gui.parts.guarded import start
+from chirpwise.gui.parts.layout import button, row
 from chirpwise.gui.tasks import Progress, choose_files, choose_folder, with_progress
 from chirpwise.gui.theme import PlainLabel
 

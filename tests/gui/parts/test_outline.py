@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chirpwise.gui.panels.outline import outline, tallest
+from chirpwise.gui.parts.outline import outline, tallest
 
 GRID = np.linspace(65_000, 85_000, 100_001)
 

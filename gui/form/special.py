@@ -16,9 +16,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from chirpwise.gui.setup.form.editors import Editor, Location, NumberEditor, SteadyComboBox
-from chirpwise.gui.setup.form.fields import Look
-from chirpwise.gui.setup.form.numbers import format_number, parse_float
+from chirpwise.gui.form.editors import Editor, Location, NumberEditor, SteadyComboBox
+from chirpwise.gui.form.fields import Look
+from chirpwise.gui.form.numbers import format_number, parse_float
 from chirpwise.gui.theme import PlainLabel
 
 _LIMIT = re.compile(r"(above|at least|below|at most) (\d[\d\s]*(?:\.\d+)?)")

@@ -13,7 +13,7 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from chirpwise.backend.errors import InputError
-from chirpwise.gui.setup.form.editors import (
+from chirpwise.gui.form.editors import (
     ChoiceEditor,
     Editor,
     NumberEditor,
@@ -21,8 +21,8 @@ from chirpwise.gui.setup.form.editors import (
     SwitchEditor,
     TextEditor,
 )
-from chirpwise.gui.setup.form.fields import Look, complaint, in_words, look_of
-from chirpwise.gui.setup.form.groups import (
+from chirpwise.gui.form.fields import Look, complaint, in_words, look_of
+from chirpwise.gui.form.groups import (
     ListEditor,
     MappingEditor,
     ModelEditor,
@@ -30,7 +30,7 @@ from chirpwise.gui.setup.form.groups import (
     TupleEditor,
     UnionEditor,
 )
-from chirpwise.gui.setup.form.numbers import parse_float, parse_int
+from chirpwise.gui.form.numbers import parse_float, parse_int
 
 Model = TypeVar("Model", bound=BaseModel)
 Special: TypeAlias = Mapping[str | tuple[type[BaseModel], str], Callable[[Look], Editor]]
