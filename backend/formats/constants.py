@@ -1,6 +1,7 @@
 """Tables with a row of rotational constants for each candidate."""
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -13,7 +14,7 @@ from chirpwise.backend.formats.numbers import parse_number
 from chirpwise.backend.formats.table import Row, Table
 from chirpwise.backend.spectroscopy.candidate import Candidate
 from chirpwise.backend.spectroscopy.origin import marked
-from chirpwise.backend.spectroscopy.rotor import WATSON_A, WATSON_S
+from chirpwise.backend.spectroscopy.rotor import WATSON_A, WATSON_S, Quadrupole
 
 MAX_ROWS = 200_000
 NAME = r"name|(molecule|candidate|species|compound|conformer|isomer)(name)?"
@@ -28,6 +29,11 @@ _COLUMNS = {
 }
 _NOT_FOR_LINEAR = {"a_mhz", "c_mhz", "mu_b_debye", "mu_c_debye"}
 _NOT_FOR_POPULATION = {"name", "relative_uncertainty"}
+_COUPLING = (
+    "Give one nucleus, under chi_aa and chi_bb_minus_cc, with no factor. For more, use a catalog."
+)
+_NITROGEN_MHZ = 12.0
+"""A coupling up to this size is taken as that of a spin of 1, if the table gives no spin."""
 _LEAST_B_MHZ = 100.0
 """With no unit stated, a smaller B is more likely to be in GHz or wavenumbers."""
 
@@ -62,6 +68,7 @@ def read_population(path: str | PathLike[str], most: int) -> list[Candidate]:
 class _Layout:
     columns: dict[str, int | None]
     distortion: dict[str, int]
+    coupling: dict[str, int]
     mhz_per_unit: dict[int | None, float]
     unit_stated: bool
 
@@ -78,19 +85,16 @@ class _Layout:
                 f"the table of constants has no column {', '.join(missing)}. It needs "
                 f"{', '.join(needed)}.{advice}"
             )
-        distortion = {}
-        for column, heading in enumerate(table.headings):
-            if heading.name in (*WATSON_A, *WATSON_S) and heading.unit in MHZ_PER_UNIT:
-                distortion[heading.name] = column
-            elif heading.matches("(delta|d)(j|jk|k)|d[12]?") and heading.name != "d":
-                raise InputError(
-                    f"the heading {quote(heading.text)} is unclear. Use {', '.join(WATSON_A)} or "
-                    f"{', '.join(WATSON_S)}, in this letter case and with a unit, as in DJ_khz."
-                )
         stated = table.frequency_unit(columns["b_mhz"])
         usual = MHZ_PER_UNIT.get(stated, 1.0)
         scales = (MHZ_PER_UNIT.get(heading.unit, usual) for heading in table.headings)
-        return cls(columns, distortion, dict(enumerate(scales)), bool(stated))
+        return cls(
+            columns,
+            _distortion_columns(table),
+            _coupling_columns(table),
+            dict(enumerate(scales)),
+            bool(stated),
+        )
 
     def candidate(self, name: str, row: Row) -> Candidate:
         a, b, c = (self.columns[f"{axis}_mhz"] for axis in "abc")
@@ -110,6 +114,7 @@ class _Layout:
             distortion_mhz={
                 k: self._mhz(row, i) for k, i in self.distortion.items() if row.number(i, blank=0.0)
             },
+            quadrupole=self._quadrupole(row),
             source=f"Constants in {row.table.path.name}",
         )
 
@@ -122,8 +127,54 @@ class _Layout:
                 return marked(candidate, "computed")
         return replace(candidate, relative_uncertainty=_share(row, column))
 
+    def _quadrupole(self, row: Row) -> Quadrupole | None:
+        chi = {k: row.number(i, blank=0.0) * self.mhz_per_unit[i] for k, i in self.coupling.items()}
+        if not any(chi.values()):
+            return None
+        aa = chi["aa"]
+        if "bb" in chi or "cc" in chi:  # The three sum to zero.
+            difference = 2 * chi["bb"] + aa if "bb" in chi else -2 * chi["cc"] - aa
+        else:
+            difference = chi.get("bbcc", 0.0)
+        spin = row.text(row.table.column("(nuclear)?spin"))
+        if not spin and max(abs(aa), abs(difference)) > _NITROGEN_MHZ:
+            raise InputError("this coupling is not nitrogen's. Add a column 'spin', as in 3/2.")
+        halves = 2 if spin.endswith("/2") else 1
+        value = parse_number(spin.removesuffix("/2") or "1", row.table.mark)
+        return Quadrupole(aa, difference, value / halves)
+
     def _mhz(self, row: Row, column: int | None) -> float:
         return row.number(column) * self.mhz_per_unit[column]
+
+
+def _distortion_columns(table: Table) -> dict[str, int]:
+    """One that is headed in another notation must not pass for a column of no interest."""
+    columns = {}
+    for column, heading in enumerate(table.headings):
+        if heading.name in (*WATSON_A, *WATSON_S) and heading.unit in MHZ_PER_UNIT:
+            columns[heading.name] = column
+        elif heading.matches("(delta|del|d)(j|jk|kj|k|n|nk)|d[12]") or (
+            heading.name == "D" or (heading.matches("d[0e]?") and "hz" in heading.unit)
+        ):
+            raise InputError(
+                f"the heading {quote(heading.text)} is unclear. Use {', '.join(WATSON_A)} or "
+                f"{', '.join(WATSON_S)}, in this letter case and with a unit, as in DJ_khz."
+            )
+    return columns
+
+
+def _coupling_columns(table: Table) -> dict[str, int]:
+    """By their axes. Left out, a nucleus's splittings would count against the right molecule."""
+    columns = {}
+    for column, heading in enumerate(table.headings):
+        if heading.matches(r"\d*(chi|x)(aa|bb|cc).*|eqq.*"):
+            axes = re.sub("chi|x|minus", "", heading.name.lower()).replace("eqq", "aa")
+            if axes not in ("aa", "bb", "cc", "bbcc") or axes in columns:
+                raise InputError(f"the heading {quote(heading.text)} is unclear. {_COUPLING}")
+            columns[axes] = column
+    if columns and "aa" not in columns:
+        raise InputError(f"the table has no column chi_aa. {_COUPLING}")
+    return columns
 
 
 def _share(row: Row, column: int | None) -> float:

@@ -24,6 +24,8 @@ UNIT = re.compile(
     re.IGNORECASE,
 )
 FREQUENCY = r"(rest|obs|observed|calc|calculated|line|molecular)?(freq|frequency|frequencies|f|nu)"
+_GREEK = str.maketrans({"μ": "mu", "ν": "nu", "χ": "chi", "δ": "delta", "Δ": "Delta", "∆": "Delta"})
+"""The last is the increment sign, which text copied from a PDF often has for Δ."""
 
 
 @dataclass(frozen=True)
@@ -39,9 +41,8 @@ class Heading:
         found = UNIT.search(plain)
         unit = found[1].lower() if found else ""
         plain = re.sub(r"[(\[][^(\[]*[)\]]\s*$", "", UNIT.sub("", plain))
-        for letter, word in (("μ", "mu"), ("ν", "nu"), ("Δ", "Delta"), ("δ", "delta")):
-            plain = plain.replace(letter, word)
-        return cls(text, re.sub(r"[\W_]", "", plain), "cm-1" if "cm" in unit else unit)
+        name = re.sub(r"[\W_]", "", plain.translate(_GREEK))
+        return cls(text, name, "cm-1" if "cm" in unit else unit)
 
     def matches(self, pattern: str) -> bool:
         return re.fullmatch(pattern, self.name, re.IGNORECASE) is not None

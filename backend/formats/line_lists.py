@@ -40,7 +40,9 @@ def read_line_list(table: Table) -> Iterator[Candidate]:
     named, spread = table.column(NAME), table.column(_UNCERTAINTY)
     if up in (spread, named):
         raise InputError("the table of lines has no column headed 'intensity'.")
-    logarithmic = table.heading(up).matches(_LOGARITHM) or "log" in table.heading(up).text.lower()
+    height = table.heading(up)
+    decibels = height.unit.startswith("db")
+    logarithmic = decibels or height.matches(_LOGARITHM) or "log" in height.text.lower()
     members: dict[str, list[int]] = defaultdict(list)
     names: dict[str, str] = {}
     spellings: dict[str, str] = {}
@@ -49,6 +51,8 @@ def read_line_list(table: Table) -> Iterator[Candidate]:
         frequency, intensity = row.number(across), row.number(up)
         if not 0 < frequency < 1e15:
             raise row.fault(f"{frequency:g} is not a line's frequency.")
+        if decibels:
+            intensity /= 20
         if (intensity > 30) if logarithmic else (intensity < 0):
             raise row.fault(
                 f"the intensity {intensity:g} is out of range. Head the column 'log intensity' "

@@ -148,3 +148,50 @@ def test_two_files_that_give_one_name_are_told_apart(write, tmp_path):
     write("a.csv", SPLATALOGUE)
     write("b.csv", SPLATALOGUE)
     assert [c.name for c in read_candidates(tmp_path)] == ["XCS v=0 (a.csv)", "XCS v=0 (b.csv)"]
+
+
+def with_columns(write, headings, cells):
+    text = f"name,A,B,C,mu_a,mu_b,mu_c,uncertainty,{headings}\nx,5655,1547,1214,4.5,0,0,0,{cells}\n"
+    return read_candidates(write("a.csv", text))[0].rotor
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells", "chi_mhz", "spin"),
+    [
+        ("chi_aa_mhz,chi_bb_minus_cc_mhz", "-4,0.5", (-4, 2.25, 1.75), 1),
+        ("χaa (MHz),χbb − χcc (MHz)", "-4,0.5", (-4, 2.25, 1.75), 1),
+        ("χaa,χbb,χcc", "-4,2.25,1.75", (-4, 2.25, 1.75), 1),
+        ("Xaa (kHz),Xcc (kHz)", "-4000,1750", (-4, 2.25, 1.75), 1),
+        ("eQq,spin", "-74,3/2", (-74, 37, 37), 1.5),
+    ],
+)
+def test_a_nucleus_is_read_in_each_usual_notation(write, headings, cells, chi_mhz, spin):
+    nucleus = with_columns(write, headings, cells).quadrupole
+    assert (nucleus.chi_mhz.tolist(), nucleus.spin) == (pytest.approx(chi_mhz), spin)
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells", "cause"),
+    [
+        ("D0 (kHz)", "1.3", "heading 'D0"),
+        ("DelJ (kHz)", "1.3", "heading 'DelJ"),
+        ("ΔN (kHz)", "1.3", "heading 'ΔN"),
+        ("3/2 χaa", "-6", "with no factor"),
+        ("χaa (N1),χaa (N2)", "-4,1", "one nucleus"),
+        ("χbb", "2", "no column chi_aa"),
+        ("χaa", "-74", "line 2: .*spin"),
+    ],
+)
+def test_a_column_that_would_move_the_lines_is_never_passed_over(write, headings, cells, cause):
+    with pytest.raises(InputError, match=cause):
+        with_columns(write, headings, cells)
+
+
+def test_columns_from_a_papers_table(write):
+    rotor = with_columns(write, "∆J (kHz),dE (kJ/mol),ΔE (cm-1),χaa", "2,0.4,33,")
+    assert (rotor.distortion_mhz, rotor.quadrupole) == ({"DeltaJ": 0.002}, None)
+
+
+def test_a_lines_decibels_become_a_magnitude(write):
+    (found,) = read_candidates(write("a.csv", "Frequency,Intensity (dB)\n9500.1,20\n9600.1,-20\n"))
+    assert found.catalog.lines.intensity == pytest.approx([10, 0.1])
