@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QDoubleSpinBox, QFormLayout, QInputDialog
-
 from chirpwise.backend.arrays import Band
+from chirpwise.backend.errors import InputError
 from chirpwise.backend.run.wording import duration
 from chirpwise.gui import tasks, words
 from chirpwise.gui.bench import Bench
+from chirpwise.gui.form.asking import ask_numbers
 from chirpwise.gui.journeys import opening
+from chirpwise.gui.panels.spots import nearly_all
 
 
 async def edit_candidates(bench: Bench, files: Sequence[Path] = ()) -> None:
@@ -35,26 +36,25 @@ async def extend_budget(bench: Bench) -> None:
         return
     budget = snapshot.view.budget
     now = duration(budget.seconds) if budget.seconds else words.count(budget.max_shots, "shot")
-    dialog = QInputDialog(bench.window)
-    dialog.setWindowTitle("Extend the Budget")
-    dialog.setLabelText(f"The budget is {now}. Multiply it by:")
-    dialog.setDoubleDecimals(1)
-    dialog.setDoubleRange(1.1, 1000)
-    dialog.setDoubleValue(2)
-    if await tasks.run_dialog(dialog):
-        factor = dialog.doubleValue()
-        bench.send(lambda run: run.extend_budget(factor))
+    prompt, factor = f"The budget is {now}.", {"multiply_it_by": 2}
+    if typed := await ask_numbers(bench.window, "Extend the Budget", prompt, factor, (1.1, 1000)):
+        bench.send(lambda run: run.extend_budget(typed[0]))
 
 
 async def measure_at(bench: Bench, view_mhz: Band) -> None:
-    if typed := await _ask_frequencies(bench, "Measure At", {"&Frequency": sum(view_mhz) / 2}):
+    prompt, centre = "The next visit is made here.", {"frequency_mhz": sum(view_mhz) / 2}
+    if typed := await _ask_in_band(bench, "Measure At", prompt, centre):
         bench.send(lambda run: run.measure_at(typed[0]))
 
 
 async def mask_range(bench: Bench, view_mhz: Band) -> None:
-    ends = dict(zip(("&From", "&To"), view_mhz, strict=True))
-    if typed := await _ask_frequencies(bench, "Mask a Range", ends):
-        bench.send(lambda run: run.mask((min(typed), max(typed))))
+    prompt = "This range is ignored, in past visits too. Right-click the mask to lift it."
+    ends = {"from_mhz": view_mhz[0], "to_mhz": view_mhz[1]}
+    if typed := await _ask_in_band(bench, "Mask a Range", prompt, ends):
+        band_mhz = min(typed), max(typed)
+        if bench.live and nearly_all(band_mhz, bench.live.capabilities.band_mhz):
+            raise InputError("That would mask the whole band. Give a narrower range.")
+        bench.send(lambda run: run.mask(band_mhz))
 
 
 async def record_blank(bench: Bench) -> None:
@@ -85,20 +85,9 @@ async def tune(bench: Bench) -> None:
             await opening.new(bench, setup.model_copy(update={"instrument": tuned}), candidates)
 
 
-async def _ask_frequencies(bench: Bench, title: str, fields_mhz: dict[str, float]) -> list[float]:
-    if not bench.live:
+async def _ask_in_band(
+    bench: Bench, title: str, prompt: str, defaults_mhz: dict[str, float]
+) -> list[float]:
+    if not (live := bench.live):
         return []
-    dialog = QDialog(bench.window)
-    dialog.setWindowTitle(title)
-    form, boxes = QFormLayout(dialog), []
-    for label, frequency_mhz in fields_mhz.items():
-        boxes.append(box := QDoubleSpinBox(decimals=3, suffix=" MHz"))
-        box.setRange(*bench.live.capabilities.band_mhz)
-        box.setValue(frequency_mhz)
-        form.addRow(label, box)
-    boxes[0].selectAll()
-    kinds = QDialogButtonBox.StandardButton
-    form.addRow(buttons := QDialogButtonBox(kinds.Ok | kinds.Cancel))
-    buttons.accepted.connect(dialog.accept)
-    buttons.rejected.connect(dialog.reject)
-    return [box.value() for box in boxes] if await tasks.run_dialog(dialog) else []
+    return await ask_numbers(bench.window, title, prompt, defaults_mhz, live.capabilities.band_mhz)

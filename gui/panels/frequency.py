@@ -9,7 +9,7 @@ from chirpwise.backend.arrays import Band
 from chirpwise.backend.run import Snapshot
 from chirpwise.gui import words
 from chirpwise.gui.bench import Bench
-from chirpwise.gui.panels.spots import add_spot_actions
+from chirpwise.gui.panels.spots import add_spot_actions, nearly_all
 from chirpwise.gui.parts.plot import Plot
 
 SIDE_PX = 62
@@ -83,8 +83,7 @@ class FrequencyPlot(Plot):
         add_spot_actions(menu, self._bench, at_mhz, 4 * self.pixel_mhz)
         mask = menu.addAction(f"Mask All in &View, {words.span(view)}")
         mask.triggered.connect(lambda: self._bench.send(lambda run: run.mask(view)))
-        whole = high - low > 0.99 * (self._band_mhz[1] - self._band_mhz[0])
-        mask.setEnabled(self._bench.writable and not whole)
+        mask.setEnabled(self._bench.writable and not nearly_all(view, self._band_mhz))
         menu.addSeparator()
         menu.addAction("&Zoom to Here", lambda: self.show_line(at_mhz))
         menu.addAction("Show the Whole &Band", self.show_band)

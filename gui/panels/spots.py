@@ -2,10 +2,16 @@
 
 from PySide6.QtWidgets import QMenu
 
+from chirpwise.backend.arrays import Band
 from chirpwise.gui import words
 from chirpwise.gui.bench import Bench
 
 _SPUR_LINEWIDTHS = 3
+
+
+def nearly_all(part_mhz: Band, band_mhz: Band) -> bool:
+    """Nobody means to mask this much, as it would leave nothing to judge by."""
+    return part_mhz[1] - part_mhz[0] > 0.99 * (band_mhz[1] - band_mhz[0])
 
 
 def add_spot_actions(menu: QMenu, bench: Bench, at_mhz: float, slack_mhz: float = 0.0) -> None:

@@ -8,7 +8,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QInputDialog, QLabel, QMenu
+from PySide6.QtWidgets import QDialog, QLabel, QMenu
 
 from chirpwise.backend.errors import InstrumentError
 from chirpwise.backend.home import user_folder
@@ -54,7 +54,7 @@ async def test_stop_stays_in_reach_behind_a_dialog(user, tmp_path, monkeypatch, 
     stopper = user.window.stopper
     assert not stopper.isVisible()
     user.choose("Run", "Extend the Budget")
-    dialog = await user.dialog(QInputDialog)
+    dialog = await user.dialog(QDialog)
     await user.until(stopper.isVisible)
     # By way of the system's windows, which a dialog can block. That nests a loop, so not in a task.
     soon = asyncio.get_running_loop().call_soon
@@ -95,7 +95,7 @@ async def test_step_pause_and_stop_do_what_they_say(user, tmp_path, monkeypatch)
 async def test_a_run_continues_and_is_drawn_while_a_dialog_is_up(user, tmp_path):
     await user.open(new_session(tmp_path / "run.chirp"))
     user.choose("Run", "Extend the Budget")
-    dialog = await user.dialog(QInputDialog)
+    dialog = await user.dialog(QDialog)
     user.choose("Run", "Start")
     await user.until(lambda: user.verdict.startswith("Identified: The sample is b"))
     assert dialog.isVisible()

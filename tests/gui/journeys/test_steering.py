@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QInputDialog, QProgressDialog
+from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QProgressDialog
 
 from chirpwise.backend.run import State, masking
 from chirpwise.backend.session import Session
@@ -64,11 +64,21 @@ async def test_a_range_is_masked_as_typed(user, path):
     await user.open(path)
     user.choose("Session", "Mask a Range")
     dialog = await user.dialog(QDialog)
-    for box, text in zip(dialog.findChildren(QDoubleSpinBox), ("10450", "10400"), strict=True):
+    first, second = dialog.findChildren(QLineEdit)
+    for box, text, valid in ((first, "10450,5", 1), (second, "104", 0), (second, "10 400.25", 1)):
         box.selectAll()
         QTest.keyClicks(box, text)
+        assert user.button("OK", dialog).isEnabled() == valid
     user.click("OK", dialog)
-    assert await user.until(lambda: user.live.view.masks_mhz) == ((10_400, 10_450),)
+    assert await user.until(lambda: user.live.view.masks_mhz) == ((10_400.25, 10_450.5),)
+
+
+async def test_a_hasty_enter_does_not_mask_the_whole_band(user, path):
+    await user.open(path)
+    user.choose("Session", "Mask a Range")
+    QTest.keyClick(await user.dialog(QDialog), Qt.Key.Key_Return)
+    assert "the whole band" in await user.answer("OK")
+    assert user.live.view.masks_mhz == ()
 
 
 async def test_a_blank_run_is_recorded_and_masks_the_spurs(user, tmp_path):
@@ -128,9 +138,10 @@ async def test_a_spent_budget_can_be_extended_to_a_verdict(user, tmp_path):
     user.click("Double the Budget")
     await user.until(lambda: user.live.view.shots == 100 and user.live.state is State.FINISHED)
     user.choose("Run", "Extend the Budget")
-    dialog = await user.dialog(QInputDialog)
-    dialog.setDoubleValue(1000)
-    dialog.accept()
+    dialog = await user.dialog(QDialog)
+    QTest.keyClicks(await user.until(QApplication.focusWidget), "1000")
+    QTest.keyClick(dialog, Qt.Key.Key_Return)
+    await user.until(lambda: user.live.view.budget.max_shots == 100_000)
     await user.reaches(State.READY)
     await user.run_to_verdict()
     assert user.verdict.startswith("Identified: The sample is b")
