@@ -14,6 +14,8 @@ from chirpwise.backend.home import user_folder
 from chirpwise.backend.run import Run, Snapshot, View
 from chirpwise.gui import tasks
 
+MOST_SELECTED = 4
+"""More candidates' lines could not be told apart in a plot, and their evidence delays visits."""
 _FRAME_MS = 25
 _HURRIED_FRAME_MS = 250
 """For visits that come faster than frames. No eye can follow them, and drawing would slow them."""
@@ -101,8 +103,8 @@ class Bench(QObject):
             task.add_done_callback(self._sent.discard)
 
     def select(self, names: list[str]) -> None:
-        """Show the evidence for these candidates; with none, for the leading one."""
-        self._selected = names
+        """Show the evidence for the first few of these; with none, for the leading candidate."""
+        self._selected = names = names[:MOST_SELECTED]
         self.send(lambda run: run.select(names))
         self._show(self.past)
 

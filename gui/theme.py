@@ -32,23 +32,20 @@ class Colours:
     mask: str
     """For plots alone: measured data, those off the scale, the window being measured, and masks."""
     series: tuple[str, ...]
-    """For telling candidates apart. None of them is the accent."""
-
-    def nth(self, index: int) -> str:
-        return self.series[index % len(self.series)]
+    """For telling candidates apart. None of them means anything else in a plot."""
 
 
 LIGHT = Colours(
     window="#eff1f4", base="#ffffff", stripe="#f5f7f9", text="#1b1f24", muted="#606975",
     accent="#0072b2", good="#007a5a", warning="#946200", bad="#b84a00",
     trace="#8b95a1", faint="#e2e5ea", highlight="#f0c419", mask="#cc79a7",
-    series=("#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555"),
+    series=("#d55e00", "#009e73", "#1b1f24", "#8e3a6b"),
 )  # fmt: skip
 DARK = Colours(
     window="#262a30", base="#181b1f", stripe="#1f2328", text="#e6e9ed", muted="#9aa3ae",
     accent="#56b4e9", good="#2fc79b", warning="#f0b429", bad="#ff8a4c",
     trace="#7b8592", faint="#30353c", highlight="#f0e442", mask="#e08fbc",
-    series=("#ff8a4c", "#2fc79b", "#e08fbc", "#f0e442", "#e69f00", "#bbbbbb"),
+    series=("#ff8a4c", "#2fc79b", "#e6e9ed", "#b0568a"),
 )  # fmt: skip
 
 

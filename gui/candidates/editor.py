@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QHBoxLayout, QPlainTextEdit, QVBoxLayout, QWidget
 
 from chirpwise.backend.errors import InputError
 from chirpwise.backend.formats import CANDIDATE_SUFFIXES, candidate_files, read_candidates
+from chirpwise.backend.inference.identifier import MOST_CANDIDATES
 from chirpwise.backend.spectroscopy.candidate import Candidate
 from chirpwise.gui import words
 from chirpwise.gui.candidates.constants import ConstantsDialog
@@ -20,10 +21,7 @@ from chirpwise.gui.candidates.table import DRAGGED, CandidateTable
 from chirpwise.gui.parts.guarded import start
 from chirpwise.gui.parts.intake import Intake, read_all, take
 from chirpwise.gui.parts.layout import ask_text, button, heading, on_key, row
-from chirpwise.gui.tasks import (
-    Progress,
-    run_dialog,
-)
+from chirpwise.gui.tasks import Progress, run_dialog
 from chirpwise.gui.theme import PlainLabel
 
 _KINDS = (
@@ -183,5 +181,5 @@ class CandidateEditor(QWidget):
 def _read_files(paths: Sequence[Path], progress: Progress) -> tuple[list[Candidate], list[str]]:
     folders, empty = read_all(paths, candidate_files, progress)
     files = [file for inside in folders.values() for file in inside]
-    found, refusals = read_all(files, read_candidates, progress)
+    found, refusals = read_all(files, lambda file: read_candidates(file, MOST_CANDIDATES), progress)
     return [candidate for own in found.values() for candidate in own], empty + refusals

@@ -30,6 +30,8 @@ class CandidateTable(Table[Candidate]):
 
     def select(self, candidate: Candidate) -> None:
         self.setCurrentIndex(self.model().index(self.rows.index(candidate), 0))
+        self.updateGeometries()  # or the scroll bar would not yet reach the newest rows
+        self.scrollTo(self.currentIndex())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed = event.position().toPoint()

@@ -115,7 +115,7 @@ class Sticks:
         self.show_lines("", ())
 
     def colour(self, colours: Colours) -> str:
-        return colours.nth(self._order)
+        return colours.series[self._order]
 
     def show_lines(self, name: str, lines: Sequence[LineEvidence]) -> None:
         self.name, self.lines = name, sorted(lines, key=lambda line: line.frequency_mhz)

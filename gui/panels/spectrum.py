@@ -6,18 +6,18 @@ from itertools import chain
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent
 
 from chirpwise.backend.inference.engine import LineEvidence
 from chirpwise.backend.run import Snapshot
 from chirpwise.gui import words
-from chirpwise.gui.bench import Bench
+from chirpwise.gui.bench import MOST_SELECTED, Bench
 from chirpwise.gui.panels.frequency import SIDE_PX, FrequencyPlot
 from chirpwise.gui.panels.layers import Beliefs, Measured, Ranges, Sticks
 from chirpwise.gui.panels.panel import Panel
 from chirpwise.gui.theme import Colours, colours, plain, translucent
 
-_MOST_CANDIDATES = 4
+_KEY_GAP = 3 * "\N{NO-BREAK SPACE}"
 _REACH_PX = 5
 _DEPTH, _HEADROOM = 0.4, 1.05
 """Of the tallest signal in view: the room below the axis, for the sticks, and above it."""
@@ -37,7 +37,7 @@ class SpectrumPlot(FrequencyPlot):
         self.visit = Ranges(self, "highlight", 0.5)
         self.measured = Measured(self)
         self.beliefs = Beliefs(self)
-        self.sticks = [Sticks(self, order) for order in range(_MOST_CANDIDATES)]
+        self.sticks = [Sticks(self, order) for order in range(MOST_SELECTED)]
         self.legend = pg.TextItem()
         self.legend.setParentItem(self.plotItem)
         self.legend.setPos(SIDE_PX, 0)
@@ -48,7 +48,7 @@ class SpectrumPlot(FrequencyPlot):
         self.lines_mhz = self.line_heights = np.empty(0)
         """The plain peaks, and the weaker lines that were found where a candidate has one."""
         self._magnification = 1.0
-        self._legend = ""
+        self._legend: object = None
         self.box.sigXRangeChanged.connect(self.redraw)
         self.box.sigResized.connect(self.redraw)
         self.on_theme(lambda _: self.redraw())
@@ -120,21 +120,35 @@ class SpectrumPlot(FrequencyPlot):
         return _SCATTER * float(heights.max()) if heights.size else math.inf
 
     def _write_legend(self, c: Colours) -> None:
-        keys = [(c.trace, "▮", "measured"), (c.accent, "▮", "posterior ± 1σ")]
-        keys += [(each.colour(c), "▮", each.name) for each in self.sticks if each.name]
+        keys = [(c.trace, "measured"), (c.accent, "posterior ± 1σ")]
+        keys += [(each.colour(c), each.name) for each in self.sticks if each.name]
         if self.measured.off_scale:
-            keys.insert(1, (c.faint, "▮", "off the scale"))
+            keys.insert(1, (c.faint, "off the scale"))
         if self.masks.ranges_mhz:
-            keys.append((c.mask, "▮", "masked"))
+            keys.append((c.mask, "masked"))
         if self.visit.ranges_mhz:
-            keys.append((c.highlight, "▮", "being measured"))
-        legend = "&nbsp;&nbsp;&nbsp; ".join(
-            f"<b style='color: {colour}'>{mark}</b> <font color='{c.text}'>{plain(name)}</font>"
-            for colour, mark, name in keys
+            keys.append((c.highlight, "being measured"))
+        if self._legend == (keys, self.width()):
+            return
+        self._legend, metrics = (keys, self.width()), self.fontMetrics()
+        room_px = self.width() - SIDE_PX - len(keys) * metrics.horizontalAdvance(f"▮ {_KEY_GAP}")
+        names = _shortened([name for _, name in keys], room_px, metrics)
+        self.legend.setHtml(
+            _KEY_GAP.join(
+                f"<font color='{colour}'>▮</font> <font color='{c.text}'>{plain(name)}</font>"
+                for (colour, _), name in zip(keys, names, strict=True)
+            )
         )
-        if legend != self._legend:
-            self._legend = legend
-            self.legend.setHtml(legend)
+
+
+def _shortened(names: list[str], room_px: int, metrics: QFontMetrics) -> list[str]:
+    """Each gets an equal share of the room that the shorter ones leave."""
+    fitted = {}
+    for done, name in enumerate(sorted(names, key=metrics.horizontalAdvance)):
+        share_px = room_px // (len(names) - done)
+        fitted[name] = metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, share_px)
+        room_px -= metrics.horizontalAdvance(fitted[name])
+    return [fitted[name] for name in names]
 
 
 class SpectrumPanel(Panel):

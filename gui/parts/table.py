@@ -14,7 +14,13 @@ from PySide6.QtCore import (
     Signal,
 )
 from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+)
 
 from chirpwise.gui.theme import Tone, colours, plain, translucent
 
@@ -106,7 +112,7 @@ class _Bar(QStyledItemDelegate):
         bar = option.rect.adjusted(0, 2, 0, -2)
         share = model.columns[index.column()].value(model.rows[index.row()]) or 0
         bar.setWidth(round(bar.width() * share))
-        if bar.width():
+        if bar.width() and not option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(bar, translucent(colours().accent, 0.25))
 
 

@@ -27,9 +27,6 @@ class Steps(QListWidget):
         self.item(step).setData(_SUMMARY, summary)
         self.item(step).setData(_TONE, tone)
 
-    def described(self, step: int) -> tuple[str, Tone]:
-        return self.item(step).data(_SUMMARY), self.item(step).data(_TONE)
-
 
 class _Step(QStyledItemDelegate):
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:

@@ -4,6 +4,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from chirpwise.gui import theme
+from chirpwise.gui.bench import MOST_SELECTED
 from chirpwise.gui.parts.outline import Outline
 from chirpwise.gui.parts.plot import Plot
 
@@ -22,6 +23,12 @@ def test_every_tone_has_the_contrast_that_wcag_asks_of_text(colours, tone):
     for ground in (colours.base, colours.window):
         dim, bright = sorted([luminance(getattr(colours, tone)), luminance(ground)])
         assert (bright + 0.05) / (dim + 0.05) >= 4.5
+
+
+@pytest.mark.parametrize("c", [theme.LIGHT, theme.DARK])
+def test_no_colour_has_two_meanings_in_the_spectrum(c):
+    others = {c.trace, c.faint, c.accent, c.mask, c.highlight}
+    assert len({*c.series, *others}) == MOST_SELECTED + len(others)
 
 
 def test_open_widgets_follow_a_change_of_scheme(qtbot, qapp):

@@ -14,12 +14,13 @@ from chirpwise.backend.setup.model import Setup
 from chirpwise.backend.spectrometer import Spectrum
 from chirpwise.gui.parts.intake import Intake, read_all
 from chirpwise.gui.parts.layout import button, on_key, row
+from chirpwise.gui.parts.outline import outline
 from chirpwise.gui.parts.plot import Plot
 from chirpwise.gui.parts.table import Column, Table
 from chirpwise.gui.setup.pages.page import Page
 from chirpwise.gui.theme import PlainLabel
 
-_BINS = 2000
+_COLUMNS = 2000
 
 
 class SpectraPage(Page):
@@ -39,8 +40,8 @@ class SpectraPage(Page):
         self.intake.changed.connect(self.changed)
         columns: list[Column[Path]] = [
             Column("File or folder", lambda path: path.name),
-            Column("From (MHz)", lambda path: self._ends(path)[0], ".2f", "000000000.00"),
-            Column("To (MHz)", lambda path: self._ends(path)[1], ".2f", "000000000.00"),
+            Column("From (MHz)", lambda path: self._ends(path)[0], ",.2f", "000000000.00"),
+            Column("To (MHz)", lambda path: self._ends(path)[1], ",.2f", "000000000.00"),
             Column("Points", self._points, ",", "000,000,000"),
         ]
         self.remove_button = button(self, "&Remove", self._remove)
@@ -91,8 +92,7 @@ class SpectraPage(Page):
         self._found |= found
         self.table.show_rows(list(self._found))
         self.remove_button.setEnabled(bool(self.table.selected()))
-        outlines = [_outline(spectrum) for spectrum in self.spectra()]
-        self._curve.setData(*np.hstack([np.empty((2, 0)), *outlines]), connect="finite")
+        self._curve.setData(*_outlines(self.spectra()), connect="finite")
 
     def _remove(self) -> None:
         for path in self.table.selected():
@@ -102,8 +102,11 @@ class SpectraPage(Page):
         self.changed.emit()
 
 
-def _outline(spectrum: Spectrum) -> Floats:
-    """The highest point of each short stretch, so that no line is lost; then a gap."""
-    starts = np.arange(0, spectrum.magnitude.size, spectrum.magnitude.size // _BINS + 1)
-    points = [spectrum.frequency_mhz[starts], np.maximum.reduceat(spectrum.magnitude, starts)]
-    return np.column_stack([np.array(points), [np.nan, np.nan]])
+def _outlines(spectra: list[Spectrum]) -> Floats:
+    """A row of frequencies and a row of heights, with a gap after each spectrum."""
+    parts = [np.empty((2, 0))]
+    for spectrum in spectra:
+        x, y = spectrum.frequency_mhz, spectrum.magnitude
+        points = outline(x, y, (x[0], x[-1]), _COLUMNS // len(spectra) + 1)
+        parts += [np.array(points), np.full((2, 1), np.nan)]
+    return np.hstack(parts)

@@ -57,6 +57,17 @@ def test_search_add_remove_and_undo_from_the_keyboard(play, user, opened):
     play(journey())
 
 
+def test_the_last_of_many_added_is_selected_and_in_view(play, opened, lines):
+    async def journey():
+        _, editor = await opened()
+        editor.add([lines(f"no. {n}", 70_000 + n) for n in range(200)])
+        table = editor.table
+        assert [each.name for each in table.selected()] == ["no. 199"]
+        assert table.viewport().rect().intersects(table.visualRect(table.currentIndex()))
+
+    play(journey())
+
+
 def test_library_rows_can_be_dropped_on_the_list(play, user, opened):
     async def journey():
         _, editor = await opened()
@@ -122,7 +133,7 @@ def test_slow_reading_ends_with_cancel_or_with_the_dialog(
 ):
     release = threading.Event()
     monkeypatch.setattr(
-        editor_module, "read_candidates", lambda _: release.wait(30) and [lines("late", 1)]
+        editor_module, "read_candidates", lambda *_: release.wait(30) and [lines("late", 1)]
     )
 
     async def journey():

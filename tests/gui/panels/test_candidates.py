@@ -30,6 +30,19 @@ async def test_a_picked_candidate_stays_picked_through_a_sort(user, tmp_path):
     await user.until(lambda: [each.name for each in sticks if each.name] == ["a", "d"])
 
 
+async def test_selecting_all_shows_four_whose_long_names_fit_the_legend(user, tmp_path):
+    names = [f"conformer of 2,3,4-trifluoro-{n}-methyl-benzaldehyde no. {n}" for n in range(9)]
+    many = [Candidate.from_lines(name, [10_100 + 9 * n], [1]) for n, name in enumerate(names)]
+    await user.open(new_session(tmp_path / "a.chirp", small_setup({"molecules": {}}), many))
+    user.docks.candidates.ranking.selectAll()
+    await user.until(lambda: len(user.live.view.evidence) > 1)
+    plot = user.docks.spectrum.plot
+    assert len(user.live.view.evidence) == 4
+    assert plot.legend.textItem.sceneBoundingRect().right() <= plot.width()
+    assert "posterior ± 1σ" in plot.legend.toPlainText()
+    assert all(name[-5:] in plot.legend.toPlainText() for name in user.live.view.evidence)
+
+
 async def test_an_untested_candidate_is_not_shown_as_absent(user, tmp_path):
     far = Candidate.from_lines("far", [20_000], [1])
     panel = await judged(user, tmp_path, candidates=[far, *molecules()])

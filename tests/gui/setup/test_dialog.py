@@ -91,7 +91,7 @@ def test_a_setup_on_recorded_data_survives_too(play, opened, lines, recording, k
     async def journey():
         dialog = await opened(setup, [lines("a", 10_020)])
         assert (dialog.setup(), problems(dialog)) == (setup, [])
-        assert dialog.steps.described(3)[0] == "10 to 10.1 GHz"
+        assert dialog.steps.item(3).data(Qt.AccessibleDescriptionRole) == "10 to 10.1 GHz"
 
     play(journey())
 

@@ -1,6 +1,10 @@
+import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog
 
 from chirpwise.backend.run import judge_spectra
+from chirpwise.backend.spectrometer import Spectrum
+from chirpwise.gui.setup.pages.spectra import _outlines
 from chirpwise.gui.setup.recorded import RecordedDialog
 
 
@@ -9,7 +13,7 @@ def test_recorded_spectra_go_from_files_to_a_verdict(play, user, until, lines, r
         (tmp_path / "notes.txt").write_text("Dear diary")
         dialog = await user.opens(RecordedDialog(user.desk, [recording, tmp_path / "notes.txt"]))
         assert dialog.recordings.intake.refusals.causes.toPlainText().startswith("notes.txt")
-        assert dialog.steps.described(0) == ("10 to 10.1 GHz", "good")
+        assert dialog.steps.item(0).data(Qt.AccessibleDescriptionRole) == "10 to 10.1 GHz"
         user.clicks(dialog, "Next")
         dialog.editor.add([lines("no", 10_030, 10_060), lines("yes", 10_020, 10_050, 10_075)])
         user.clicks(dialog, "Next")
@@ -25,6 +29,14 @@ def test_recorded_spectra_go_from_files_to_a_verdict(play, user, until, lines, r
     assert (setup.sample.mixture, setup.sample.temperature_k) == (True, 2)
     assert setup.instrument.paths == (recording.resolve(),)
     assert judge_spectra(path, setup, candidates, spectra).names == ("yes",)
+
+
+def test_a_thousand_spectra_are_drawn_in_few_points_and_keep_their_lines():
+    offset_mhz, heights = np.linspace(0, 9, 3000), 2 + np.arange(1000.0)
+    spectra = [Spectrum(10 * h + offset_mhz, np.where(offset_mhz == 9, h, 1)) for h in heights]
+    drawn = _outlines(spectra)[1]
+    assert drawn.size < 10_000
+    assert set(drawn[drawn > 1]) == set(heights)
 
 
 def test_it_needs_a_spectrum_and_a_new_file(play, user, until, lines, recording):
