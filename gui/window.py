@@ -18,6 +18,7 @@ from chirpwise.gui.journeys import opening
 from chirpwise.gui.panels.banner import Banner, unconfirmed_text
 from chirpwise.gui.panels.scrubber import Scrubber
 from chirpwise.gui.panels.status import StatusBar
+from chirpwise.gui.parts.intake import dropped_files, take
 from chirpwise.gui.stopper import Stopper
 
 _TOOLS = (("new", "open"), ("start", "pause", "step", "stop"), ("report",))
@@ -67,12 +68,11 @@ class MainWindow(QMainWindow):
         self.quit()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(bool(_files(event)))
+        event.setAccepted(bool(dropped_files(event)))
 
     def dropEvent(self, event: QDropEvent) -> None:
-        event.setDropAction(Qt.DropAction.CopyAction)  # after a move, the source deletes its files
-        event.accept()
-        self.commands.begin(partial(opening.dropped, paths=_files(event)))
+        take(event)
+        self.commands.begin(partial(opening.dropped, paths=dropped_files(event)))
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
@@ -120,7 +120,3 @@ class MainWindow(QMainWindow):
     def _retitle(self) -> None:
         name = self.bench.live.path.stem.replace("[*]", "[*][*]") if self.bench.live else ""
         self.setWindowTitle(f"{name} – Chirpwise" if name else "Chirpwise")
-
-
-def _files(event: QDropEvent) -> list[Path]:
-    return [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]

@@ -9,11 +9,9 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
-    QFileDialog,
     QHBoxLayout,
     QLabel,
     QLineEdit,
-    QPushButton,
     QVBoxLayout,
     QWidget,
 )
@@ -21,7 +19,9 @@ from PySide6.QtWidgets import (
 from chirpwise.backend.errors import InputError
 from chirpwise.gui.form.fields import Look
 from chirpwise.gui.form.numbers import format_number
+from chirpwise.gui.parts.layout import button
 from chirpwise.gui.parts.notice import Notice
+from chirpwise.gui.tasks import choose_files
 
 Location: TypeAlias = tuple[int | str, ...]
 
@@ -155,19 +155,14 @@ class PathEditor(TextEditor):
     """The path of a file to read."""
 
     def _arrange(self, line: QLineEdit) -> None:
-        browse = QPushButton("Browse…", autoDefault=False)
-        browse.clicked.connect(self._browse)
-        self.lay_out_row(line, browse, fill=True)
+        self.lay_out_row(line, button(self, "Browse…", self._browse), fill=True)
 
     def _read(self, text: str) -> Any:
         return Path(text.strip('"')) if text else None
 
-    def _browse(self) -> None:
-        dialog = QFileDialog(self, self.look.label, self.input.text())
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        dialog.fileSelected.connect(self.input.setText)
-        dialog.open()
+    async def _browse(self) -> None:
+        for path in await choose_files(self, self.look.label, many=False, folder=self.value()):
+            self.set_value(path)
 
 
 class SwitchEditor(Editor):

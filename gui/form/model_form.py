@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
-from enum import Enum
 from functools import partial
 from pathlib import Path
 from types import NoneType, UnionType
@@ -54,9 +53,8 @@ class ModelForm(QWidget, Generic[Model]):
         fields: Sequence[str] | None = None,
         exclude: Collection[str] = (),
         editors: Special | None = None,
-        parent: QWidget | None = None,
     ) -> None:
-        super().__init__(parent)
+        super().__init__()
         self._model = model
         self._value: Model | None = None
         names = [name for name in fields or model.model_fields if name not in exclude]
@@ -158,14 +156,9 @@ def _scalar_editor(annotation: Any, look: Look, *, optional: bool) -> Editor | N
         return (TextEditor if annotation is str else PathEditor)(look, optional=optional)
     if annotation is bool and not optional:
         return SwitchEditor(look)
-    if annotation is bool:
-        choices: dict[Any, str] = {True: "Yes", False: "No"}
-    elif get_origin(annotation) is Literal:
-        choices = {each: look.labels.get(each, str(each)) for each in get_args(annotation)}
-    elif isinstance(annotation, type) and issubclass(annotation, Enum):
-        choices = {each: in_words(each.name.lower()) for each in annotation}
-    else:
+    if get_origin(annotation) is not Literal:
         return None
+    choices = {each: look.labels.get(each, str(each)) for each in get_args(annotation)}
     return ChoiceEditor(
         look, {None: look.placeholder or "not set"} | choices if optional else choices
     )

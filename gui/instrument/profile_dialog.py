@@ -77,7 +77,7 @@ class ProfileDialog(GuardedDialog):
         column = QVBoxLayout(self)
         column.addWidget(strip(QLabel("Name"), self.name))
         column.addLayout(middle, 1)
-        column.addWidget(strip(self.find_button, None, self.save_button, self.cancel_button))
+        column.addWidget(strip(self.find_button, None, self.cancel_button, self.save_button))
 
     def _check(self) -> None:
         from chirpwise.instruments.composed import hazards

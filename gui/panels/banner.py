@@ -12,6 +12,7 @@ from chirpwise.backend.run import Run, Snapshot, State
 from chirpwise.backend.setup.instrument import RackSetup
 from chirpwise.gui import words
 from chirpwise.gui.bench import Bench
+from chirpwise.gui.parts.layout import heading
 from chirpwise.gui.theme import PlainLabel, Tone, colours, translucent
 
 
@@ -73,12 +74,8 @@ class Strip(QWidget):
     def __init__(self, pressed: Callable[[], object] | None = None, *, main: bool = False) -> None:
         super().__init__()
         self.notice: Notice | None = None
-        self.headline, self.text = PlainLabel(wrap=False), PlainLabel()
+        self.headline, self.text = heading(scale=1.45 if main else 1), PlainLabel()
         self.text.setMinimumWidth(1)  # or one long name or path would widen the window
-        font = self.headline.font()
-        font.setBold(True)
-        font.setPointSizeF(font.pointSizeF() * (1.45 if main else 1))
-        self.headline.setFont(font)
         if main:  # room for two lines, so that the docks hold still as the sentence changes
             self.text.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 2)
         self.button = QPushButton()

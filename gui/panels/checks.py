@@ -26,6 +26,8 @@ class NoisePanel(Panel):
     def why_empty(self, snapshot: Snapshot) -> str:
         if snapshot.view.noise_map:
             return ""
+        if snapshot.capabilities.recorded_shots is not None:
+            return "A recording cannot be asked for a noise map."
         if snapshot.setup.method.noise_map:
             return "The map appears once the first visits have measured the noise."
         return "Map the Noise, in the Run menu, measures it in a few short visits."

@@ -37,8 +37,9 @@ class PeaksPanel(Panel):
         view = snapshot.view
         if self.fresh("peaks", view.peaks):
             peaks = sorted(view.unexplained, key=lambda peak: -peak.signal_to_noise)
+            can = "measure or mask" if self.bench.can_measure else "mask"
             self.tally.say(
                 f"Unexplained: {len(peaks):,} of {words.count(len(view.peaks), 'peak')}. "
-                "Click one to see it, or right-click to measure or mask it."
+                f"Click one to see it, or right-click to {can} it."
             )
             self.table.show_rows(peaks)

@@ -43,6 +43,7 @@ class StatusBar(QStatusBar):
         self.addPermanentWidget(self.progress)
         self.setContentsMargins(6, 0, 0, 0)
         bench.done.connect(lambda text: self.showMessage(text, _MESSAGE_MS))
+        bench.opened.connect(self.clearMessage)
         bench.changed.connect(self._draw)
         self._draw()
 

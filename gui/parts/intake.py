@@ -77,8 +77,7 @@ class Intake(QObject, Generic[T]):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QDropEvent):
             return False
-        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-        if paths:
+        if paths := dropped_files(event):
             take(event)
         if event.type() == QEvent.Type.Drop:
             self.add_files(paths)
@@ -102,6 +101,10 @@ class Intake(QObject, Generic[T]):
     async def _choose_folder(self) -> None:
         if folder := await choose_folder(self._owner, f"Add a folder of {self._what}"):
             self.add_files([folder])
+
+
+def dropped_files(event: QDropEvent) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
 
 
 def take(event: QDropEvent) -> None:
