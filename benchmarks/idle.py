@@ -19,6 +19,7 @@ import numpy as np
 from benchmarks.figure import Figure
 from benchmarks.tops import random_tops
 from chirpwise.backend.run import Run, create_session
+from chirpwise.backend.session import Session
 from chirpwise.backend.setup import Setup
 from chirpwise.backend.setup.profile.store import load_profile
 from chirpwise.backend.setup.sample import SampleSetup
@@ -48,14 +49,18 @@ def figure(name: str, visits: int, *, drawing: bool = False, apart: bool = True)
         _rack(apart) as rack,
     ):
         spectrometer = _Steady(rack.recv())
-        asyncio.run(_run(Path(home, "idle.chirp"), spectrometer, visits + 1, drawing))
+        path = Path(home, "idle.chirp")
+        asyncio.run(_run(path, spectrometer, visits + 1, drawing))
         rack.send("report")
         starts = np.array(rack.recv())
+        with Session.open(path) as session:
+            driving_s = [each.retune_s + each.averaging_s for each in session.visits()][1:]
     wall_s, busy_s = np.diff(starts[-visits - 1 :], axis=0).T
     idle_ms = 1000 * (wall_s - busy_s)
+    drivers_ms = 1000 * (np.mean(driving_s) - busy_s.mean())
     method = (
-        f"{visits} visits. Between two, {idle_ms.mean():.1f} ms on average and "
-        f"{np.median(idle_ms):.1f} ms at the median"
+        f"{visits} visits. Of {idle_ms.mean():.1f} ms a visit (median {np.median(idle_ms):.1f}), "
+        f"the drivers and the rack take {drivers_ms:.1f}; the rest judges, commits and chooses"
     )
     percent = float(100 * (1 - busy_s.sum() / wall_s.sum()))
     return Figure(name, percent, "%", at_most=5 if apart else None, method=method)

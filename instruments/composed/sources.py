@@ -15,7 +15,7 @@ from chirpwise.instruments.composed.stations import Station
 from chirpwise.instruments.composed.waveform import Shelf
 from chirpwise.instruments.drivers.roles import ChirpSource, PulseGenerator, Synthesizer
 from chirpwise.instruments.visa import FaultError
-from chirpwise.instruments.visa.worker import Job, relay
+from chirpwise.instruments.visa.worker import Job, Stage, relay
 
 _PATIENCE_S = 0.25
 """How long a stop waits for one instrument before it goes on to the next."""
@@ -41,7 +41,7 @@ class Sources:
         self._touched = False
 
     async def prepare(self) -> None:
-        """Stop whatever is running, and apply every setting. `tune` then starts transmitting."""
+        """Stop whatever is running, and apply every setting. `moves` then starts transmitting."""
         self.claim.take()
         self._touched, self._playing, self._tuned_mhz = True, None, {}
         if not self._chirps.driver.names_are_unique:
@@ -54,8 +54,8 @@ class Sources:
             jobs.append(self._pulses.job(self._configure_pulses))
         await relay(jobs)
 
-    async def tune(self, tuning: Tuning) -> Tuning:
-        """Change only what differs. Gives the frequencies that are really made."""
+    def moves(self, tuning: Tuning) -> list[Stage]:
+        """For `relay`, to change only what differs. Unless all are made, `prepare` must follow."""
         wanted_mhz = {"transmit LO": tuning.transmit_mhz, "receive LO": tuning.receive_mhz}
         steps = [
             station.job(partial(self._tune_oscillator, place, setting_mhz))
@@ -64,12 +64,23 @@ class Sources:
             and setting_mhz != self._tuned_mhz.get(place, (None,))[0]
         ]
         tone_mhz = tuning.receive_mhz if self._profile.receiver.lo.kind == "awg" else None
-        if self._playing == (tuning.sweep_mhz, tone_mhz):
-            await relay(steps)
-        else:
-            await self._change_waveform(tuning.sweep_mhz, tone_mhz, steps)
-        made_mhz = wanted_mhz | {place: made for place, (_, made) in self._tuned_mhz.items()}
-        return Tuning(tuning.sweep_mhz, made_mhz["transmit LO"], made_mhz["receive LO"])
+        before, self._playing = self._playing, (tuning.sweep_mhz, tone_mhz)
+        if before == self._playing:
+            return [steps]
+        play = self._chirps.job(partial(self._play, *self._playing))
+        if before is None:  # At a start, the LOs are on before anything plays.
+            begin = [self._pulses.job(lambda generator: generator.on())] if self._pulses else []
+            return [steps, [play], begin, self._gating(True)]
+        return [self._gating(False), [play, *steps], self._gating(True)]
+
+    def made(self, tuning: Tuning) -> Tuning:
+        """The frequencies that the synthesizers really make, once they have moved."""
+        made_mhz = {place: made for place, (_, made) in self._tuned_mhz.items()}
+        return Tuning(
+            tuning.sweep_mhz,
+            made_mhz.get("transmit LO", tuning.transmit_mhz),
+            made_mhz.get("receive LO", tuning.receive_mhz),
+        )
 
     def checks(self) -> list[Job]:
         """A record taken while a source was off or unlocked would make lines seem absent."""
@@ -161,27 +172,11 @@ class Sources:
             lo.link.wait(lo.settings.settling_ms / 1000)
         self._tuned_mhz[place] = setting_mhz, made_mhz
 
-    async def _change_waveform(
-        self, sweep_mhz: tuple[float, float], tone_mhz: float | None, steps: list[Job]
-    ) -> None:
-        """A gate on a marker is closed by the halt. One on the generator is closed before it.
-
-        The LOs take their `steps` meanwhile, but at a start they are on before anything plays.
-        """
-        starting, self._playing = self._playing is None, None
-        play, pulses = self._chirps.job(partial(self._play, sweep_mhz, tone_mhz)), self._pulses
-        shut, reopen = (
-            [pulses.job(partial(self._switch_gate, on))]
-            if pulses and "amplifier gate" in self._channels
-            else []
-            for on in (False, True)
-        )
-        if starting:
-            begin = [pulses.job(lambda generator: generator.on())] if pulses else []
-            await relay(steps, [play], begin, reopen)
-        else:
-            await relay(shut, [play, *steps], reopen)
-        self._playing = sweep_mhz, tone_mhz
+    def _gating(self, on: bool) -> Stage:
+        """A gate on the generator is shut around a change of waveform. The halt shuts a marker."""
+        if self._pulses and "amplifier gate" in self._channels:
+            return [self._pulses.job(partial(self._switch_gate, on))]
+        return []
 
     def _play(
         self, sweep_mhz: tuple[float, float], tone_mhz: float | None, source: ChirpSource

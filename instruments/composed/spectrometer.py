@@ -86,7 +86,7 @@ class ComposedSpectrometer:
 
         async def attempt(sources: Sources) -> None:
             if self._ready:
-                await sources.tune(self._plan(request)[0])
+                await relay(*sources.moves(self._plan(request)[0]))
 
         await self._persist(attempt)
         self._retuned_s = time.perf_counter() - started_s
@@ -235,23 +235,28 @@ class ComposedSpectrometer:
     async def _average(
         self, sources: Sources, tuning: Tuning, shots: int, *, refuse_clipped: bool = True
     ) -> tuple[Fid, Average]:
-        """The digitizer is armed only once the sources have confirmed their frequencies."""
-        made = await sources.tune(tuning)
         batches = math.ceil(shots / self._stations["digitizer"].driver.most_shots)
-        average = await self._batch(sources, shots // batches, refuse_clipped)
+        average = await self._batch(sources, tuning, shots // batches, refuse_clipped)
         for index in range(1, batches):
-            more = await self._batch(sources, (shots + index) // batches, refuse_clipped)
+            more = await self._batch(sources, tuning, (shots + index) // batches, refuse_clipped)
             average = await asyncio.to_thread(average.plus, more)
         fid = self.profile.fid
         processing = Processing(fid.gate_start_us, fid.gate_end_us, fid.kaiser_beta)
-        lo_mhz = receive_lo_mhz(self.profile, made) + fid.correction_mhz
+        lo_mhz = receive_lo_mhz(self.profile, sources.made(tuning)) + fid.correction_mhz
         sideband = self.profile.receiver.sideband
         return Fid(average.volts, average.step_us, lo_mhz, sideband, processing), average
 
-    async def _batch(self, sources: Sources, shots: int, refuse_clipped: bool) -> Average:
-        """One of the digitizer's own averages. The sources are checked while it is fetched."""
+    async def _batch(
+        self, sources: Sources, tuning: Tuning, shots: int, refuse_clipped: bool
+    ) -> Average:
+        """One of the digitizer's own averages.
+
+        It is armed only once the sources have confirmed their frequencies, and they are checked
+        again while it is fetched.
+        """
         digitizer = self._stations["digitizer"]
         acquire = digitizer.job(partial(self._averager.acquire, shots))
         collect = digitizer.job(partial(self._averager.collect, refuse_clipped=refuse_clipped))
-        average: Average = (await relay([acquire], [collect, *sources.checks()]))[0]
+        stages = [*sources.moves(tuning), [acquire], [collect, *sources.checks()]]
+        average: Average = (await relay(*stages))[0]
         return average

@@ -11,6 +11,7 @@ from chirpwise.instruments.visa.link import FaultError, Link
 
 Result = TypeVar("Result")
 Job: TypeAlias = tuple["Worker", Callable[[], Any]]
+Stage: TypeAlias = Sequence[Job]
 
 _GRACE_S = 0.2
 """How long an abandoned command has to finish before its link is cut."""
@@ -74,7 +75,7 @@ class Worker:
             self._last_fault.reported, self._last_fault = queued, None
 
 
-async def relay(*stages: Sequence[Job]) -> list[Any]:
+async def relay(*stages: Stage) -> list[Any]:
     """Do stage after stage, each one's jobs side by side, and give the results of the last.
 
     The thread that ends a stage begins the next, so the instruments never wait for the event loop.
