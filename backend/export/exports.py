@@ -9,8 +9,9 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
+from chirpwise.backend.drafts import draft_of
 from chirpwise.backend.errors import InputError
-from chirpwise.backend.export.target import check_target, whole_file
+from chirpwise.backend.export.target import check_target
 from chirpwise.backend.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -165,7 +166,7 @@ def _write(
     findings: "Findings", kind: str, name: str, path: Path, tick: Callable[[], None]
 ) -> None:
     suffix = path.suffix.lower()
-    with whole_file(path) as file:
+    with draft_of(path) as draft, draft.open("xb") as file:
         if kind == "report":
             from chirpwise.backend.export import report, report_html, report_pdf
 

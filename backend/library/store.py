@@ -2,12 +2,10 @@
 
 import hashlib
 import logging
-import os
 import unicodedata
-import uuid
-from contextlib import suppress
 from pathlib import Path
 
+from chirpwise.backend.drafts import draft_of
 from chirpwise.backend.errors import InputError
 from chirpwise.backend.home import user_folder
 from chirpwise.backend.library.entry import Entry, fold
@@ -41,19 +39,8 @@ def save(candidate: Candidate, replace: bool = False) -> None:
     path = _path(candidate.name)
     if path.exists() and not replace:
         raise InputError(f"Your library already has {candidate.name}. Rename it, or replace it.")
-    draft = path.with_name(f"{uuid.uuid4().hex}.part")
-    try:
-        with draft.open("w", encoding="utf-8") as file:
-            file.write(candidate.to_json())
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:
-        with suppress(OSError):
-            draft.unlink()
-        raise InputError(
-            f"Cannot save {candidate.name} in {path.parent}: {error.strerror}."
-        ) from None
+    with draft_of(path) as draft:
+        draft.write_text(candidate.to_json(), encoding="utf-8")
 
 
 def remove(name: str) -> None:

@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 from tomlkit.items import AoT, Table
 
+from chirpwise.backend.drafts import draft_of
 from chirpwise.backend.errors import InputError
 
 MAX_FILE_BYTES = 2_000_000
@@ -60,12 +61,8 @@ def read_toml(model: type[Model], path: Path) -> Model:
 
 def write_toml(settings: BaseModel, path: Path, heading: str = "") -> None:
     """Replace `path` in one step, so that a failed write leaves the old settings whole."""
-    draft = path.with_name(f"{path.name}.part")
-    try:
+    with draft_of(path) as draft:
         draft.write_text(to_toml(settings, heading), encoding="utf-8")
-        draft.replace(path)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
 
 
 def validate(model: type[Model], values: Mapping[str, Any], source: str) -> Model:

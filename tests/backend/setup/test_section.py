@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -48,9 +50,9 @@ def test_a_file_from_notepad_is_read(tmp_path):
     assert read_toml(SimulatorSetup, path).speed == 3
 
 
-def test_a_failed_write_keeps_the_old_settings(tmp_path):
+def test_a_failed_write_keeps_the_old_settings(tmp_path, monkeypatch):
     write_toml(SimulatorSetup(speed=3), path := tmp_path / "mine.toml")
-    (tmp_path / "mine.toml.part").mkdir()
+    monkeypatch.setattr("os.fsync", Mock(side_effect=OSError(28, "No space left on device")))
     with pytest.raises(InputError, match="Cannot write"):
         write_toml(SimulatorSetup(speed=4), path)
     assert read_toml(SimulatorSetup, path).speed == 3
