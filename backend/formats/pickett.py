@@ -27,6 +27,7 @@ _UNSTATED_MHZ = 999.9999
 """SPCAT's largest uncertainty. On most lines at once, it means that no errors were given to it."""
 _SPECIES = re.compile(r" {4,}(\d{3,7}) +(\S.{0,60})$")
 _NUMBERS = re.compile(r"\d\.\d{3}.{0,40}\.\d{3}")
+_TAG_AND_FORMAT = re.compile(r".{44}[ \d-]{6}\d[ \d]{3}\d")
 _PAGE = re.compile(r"<(!doctype|html|pre)\b", re.IGNORECASE)
 
 
@@ -34,8 +35,8 @@ def is_catalog(path: Path, text: str) -> bool:
     if path.suffix.lower() == ".cat" or _PAGE.search(text, 0, 2000):
         return True
     lines = text[:20_000].split("\n")
-    cards = [line if is_aligned(line) else (realign(line) or "0")[0] for line in lines]
-    return any(re.match(r".{44}[ \d-]{6}\d[ \d]{3}\d", card) for card in cards if is_aligned(card))
+    cards = [*filter(is_aligned, lines), *(card for card, _ in filter(None, map(realign, lines)))]
+    return any(map(_TAG_AND_FORMAT.match, cards))
 
 
 def read_catalog(path: Path, text: str) -> list[Candidate]:

@@ -62,10 +62,12 @@ class Table:
         self.path, self._text = path, text
         head = text[: MAX_TITLE_LINES * 500].split("\n", MAX_TITLE_LINES)[:MAX_TITLE_LINES]
         if long := [n for n, line in enumerate(head, 1) if len(line) > MAX_LINE_LENGTH]:
-            raise fault(path, f"a line is over the limit of {MAX_LINE_LENGTH:,} letters.", long[0])
+            message = f"a line is over the limit of {MAX_LINE_LENGTH:,} characters."
+            raise fault(path, message, long[0])
         self._separator, sample = _sample(head)
         if not sample:
-            raise fault(path, "there is no row with two or more numbers. Check the file.")
+            where = f" in the first {len(head):,} lines" if len(head) == MAX_TITLE_LINES else ""
+            raise fault(path, f"there is no row with two or more numbers{where}. Check the file.")
         rows = [self._split(head[index]) for index in sample]
         self.mark = decimal_mark(cell for row in rows for cell in row)
         self.width = max(i for row in rows for i, cell in enumerate(row, 1) if is_number(cell))
