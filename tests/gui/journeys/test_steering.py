@@ -114,8 +114,8 @@ async def test_reading_a_blank_can_be_cancelled(user, finished, tmp_path, monkey
     await user.pick(new_session(tmp_path / "blank.chirp"))
     user.click("Cancel", await user.dialog(QProgressDialog))
     await user.until(ended.is_set)
-    user.choose("Session", "Mask a Range")  # The session still answers.
-    (await user.dialog(QDialog)).accept()
+    plot = user.docks.spectrum.plot
+    user.right_click(plot, pixel(plot, 10_500), "Mask a Spur")  # The session still answers.
     assert len(await user.until(lambda: user.live.view.masks_mhz)) == 1
 
 
