@@ -66,10 +66,11 @@ def gate_slice(fid: Fid) -> slice:
 
 @lru_cache(maxsize=256)
 def fast_length(points: int) -> int:
-    """The least length from `points` up that transforms quickly."""
-    from scipy.fft import next_fast_len  # Slow to import, and the window starts without it.
-
-    return int(next_fast_len(points, real=True))
+    """The least 2ᵃ 3ᵇ 5ᶜ from `points` up. Importing scipy's would hold up the second visit."""
+    below = int(points) - 1
+    powers = range(below.bit_length() + 1)
+    odd_parts: list[int] = [3**b * 5**c for b in powers for c in powers]
+    return min(odd << (below // odd).bit_length() for odd in odd_parts)
 
 
 @lru_cache(maxsize=8)

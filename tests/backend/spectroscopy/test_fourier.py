@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.fft import next_fast_len
 
 from chirpwise.backend.errors import InputError
 from chirpwise.backend.spectrometer import Fid, Measurement, Processing, Request, Spectrum
-from chirpwise.backend.spectroscopy.fourier import spectrum_of, to_spectrum
+from chirpwise.backend.spectroscopy.fourier import fast_length, spectrum_of, to_spectrum
 
 TIME_US = np.arange(4000) * 0.001
 
@@ -93,3 +94,8 @@ def test_published_fids_give_the_ocs_lines(shared_data, name, line_mhz, sideband
     fid, band_mhz = published_fid(shared_data / "fids" / f"{name}.tdf", sideband)
     gated = replace(fid, processing=Processing(gate_start_us=0.2, padding=4))
     assert peak(to_spectrum(gated, band_mhz))[0] == pytest.approx(line_mhz, abs=0.1)
+
+
+def test_the_fast_lengths_are_those_of_scipy():
+    sizes = [*range(1, 300), *np.random.default_rng(0).integers(300, 2**28, 100).tolist()]
+    assert list(map(fast_length, sizes)) == [next_fast_len(size, real=True) for size in sizes]

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from chirpwise.instruments.visa.worker import Worker, relay
+from tests.instruments.benches import in_loop
 
 
 @pytest.fixture
@@ -15,6 +16,7 @@ def workers():
     return [Worker(SimpleNamespace(**link), lambda: "") for _ in range(2)]
 
 
+@in_loop
 async def test_jobs_run_side_by_side_and_stages_in_turn(workers):
     meeting, met = threading.Barrier(2, timeout=10), []
     first = [(worker, lambda: met.append(meeting.wait())) for worker in workers]
@@ -22,6 +24,7 @@ async def test_jobs_run_side_by_side_and_stages_in_turn(workers):
 
 
 @pytest.mark.parametrize("ending", [ZeroDivisionError, asyncio.CancelledError])
+@in_loop
 async def test_no_stage_begins_after_a_failure_or_a_cancel(workers, ending):
     (slow, other), begun, later = workers, threading.Event(), []
 
