@@ -13,6 +13,8 @@ from chirpwise.backend.inference.planner import Costs, Outlook, Targets
 _LINES_IN_ALL, _LINES_EACH = 3_000, (10, 48)
 _CONTENDER_LINES = 400
 _MOST_CONTENDERS = 12
+_CLOSING = 0.3
+"""The probability from which a leader is being confirmed."""
 _EXHAUSTED = 0.1
 """In lines' worth."""
 
@@ -26,6 +28,8 @@ class Aim:
     """The candidate behind each of the outlook's hypotheses."""
     stake: Floats
     """By candidate, what a line's worth counts for."""
+    enough_nats: float
+    """The expected information past which a visit would overshoot the verdict."""
 
     def exhausted(self) -> Bools:
         """The candidates about which the rest of the budget could tell next to nothing."""
@@ -64,7 +68,16 @@ class Aimer:
         np.putmask(targets.weight, stack.masked[cells], 0)
         log_noise = stack.floor.expected(targets.frequency_mhz)
         outlook = Outlook(targets, stack.log_effort(cells), log_noise, costs)
-        return Aim(outlook, owner, by_scale.sum(axis=1) * (1 - share))
+        stake = by_scale.sum(axis=1) * (1 - share)
+        return Aim(outlook, owner, stake, self._enough_nats(float(share.max())))
+
+    def _enough_nats(self, lead: float) -> float:
+        """A little more than the leader's log odds lack, weighted as its lines are."""
+        question = self._case.question
+        if question.mixture or not _CLOSING < lead < question.confidence:
+            return math.inf
+        lacking = math.log(question.confidence / (1 - question.confidence) * (1 - lead) / lead)
+        return 1.5 * (lacking + 1) * lead * (1 - lead)
 
     def _one_of(self) -> tuple[Floats, Floats]:
         """Each candidate's probability, and that by scale. A passing group is all there is."""

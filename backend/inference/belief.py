@@ -67,10 +67,18 @@ class Question:
         return not self.mixture and 1 - belief.none >= self.confidence
 
 
-def scale_prior(deepest: float) -> Floats:
-    """Log-uniform, down to what the whole budget could just show if it went to one line."""
-    reachable = math.log(3 / math.sqrt(deepest)) <= LOG_SCALES
-    return np.where(reachable, -math.log(reachable.sum()), -1e9)
+def scale_prior(deepest: float, narrowing: float) -> Floats:
+    """Log-uniform, down to what the whole budget could just show if it went to one line.
+
+    `deepest` is that budget in shots of the widest chirp. Where it is large, scales that show in
+    a hundred shots of the narrowest get less, because their evidence costs next to no time. The
+    error rate holds under any prior that is fixed beforehand.
+    """
+    lowest, cheap = (math.log(3 / math.sqrt(shots)) for shots in (deepest, 100 * narrowing))
+    most_nats = np.clip(cheap - lowest - 2, 0, 1.5)
+    weight = np.exp(-np.clip((LOG_SCALES - cheap) / 2, 0, most_nats))
+    reachable = lowest <= LOG_SCALES
+    return np.where(reachable, np.log(weight / weight[reachable].sum()), -1e9)
 
 
 def one_of(log_ratio: Floats, log_prior: Floats) -> Belief:

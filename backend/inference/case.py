@@ -15,6 +15,7 @@ from chirpwise.backend.inference.search import Search
 from chirpwise.backend.inference.searches import Searches
 from chirpwise.backend.inference.signs import Signs, read_signs
 from chirpwise.backend.inference.stack import Stack
+from chirpwise.backend.progress import Progress, silent
 from chirpwise.backend.spectroscopy.candidate import Candidate
 from chirpwise.backend.spectroscopy.lines import Lines
 from chirpwise.backend.spectroscopy.origin import marked
@@ -32,20 +33,20 @@ class Case:
         temperature_k: float,
         offset_mhz: float,
         log_prior: Floats,
+        progress: Progress = silent,
     ) -> None:
         self._given = candidates, temperature_k, offset_mhz
         self.names = [candidate.name for candidate in candidates]
         self.stack, self.question = stack, question
-        searches = {
-            index: Search(candidate, stack, temperature_k, offset_mhz)
-            for index, candidate in enumerate(candidates)
-            if needs_search(candidate)
-        }
+        searches: dict[int, Search] = {}
+        self.catalogs = [_NO_LINES] * len(candidates)
+        for index, candidate in enumerate(candidates):
+            progress(index / len(candidates), "Predicting lines")
+            if needs_search(candidate):
+                searches[index] = Search(candidate, stack, temperature_k, offset_mhz)
+            else:
+                self.catalogs[index] = candidate.strong_lines(stack.band_mhz, temperature_k)
         self.searches = Searches(searches, stack)
-        self.catalogs = [
-            _NO_LINES if index in searches else candidate.lines(stack.band_mhz, temperature_k)
-            for index, candidate in enumerate(candidates)
-        ]
         most = lines_each(len(candidates))
         features = [
             features_of(candidate, lines, temperature_k, stack.linewidth_mhz, most)

@@ -20,6 +20,7 @@ from chirpwise.backend.inference.planner import Costs
 from chirpwise.backend.inference.stack import Stack
 from chirpwise.backend.inference.verdict import judge
 from chirpwise.backend.inference.visit import checked_spectrum
+from chirpwise.backend.progress import Progress, silent
 from chirpwise.backend.spectrometer import Request
 from chirpwise.backend.spectroscopy.candidate import Candidate
 from chirpwise.backend.spectroscopy.checks import check_conditions
@@ -40,7 +41,7 @@ class Identifier:
     change of window costs, and does not count towards `max_shots`. `narrowest_mhz` lets the engine
     narrow the chirp. `doppler_ppm` is how far apart a jet's Doppler pairs are, and `offset_mhz`
     one sigma of the frequency axis. A mixture is searched down to `dynamic_range` times below its
-    strongest component, if the budget allows.
+    strongest component, if the budget allows. `progress` hears how far the lines are predicted.
     """
 
     def __init__(
@@ -61,6 +62,7 @@ class Identifier:
         doppler_ppm: float = 0.0,
         offset_mhz: float = 0.0,
         dynamic_range: float = 150.0,
+        progress: Progress = silent,
     ) -> None:
         candidates, band_mhz = list(candidates), (float(band_mhz[0]), float(band_mhz[1]))
         check_conditions(band_mhz, temperature_k)
@@ -83,8 +85,9 @@ class Identifier:
         self._verified = False
         self._max_shots, self._retune_shots = _budget(max_shots), _retune(retune_shots)
         question = Question(bool(mixture), confidence, dynamic_range)
-        log_prior = scale_prior(self._deepest)
-        self._case = Case(candidates, self._stack, question, temperature_k, offset_mhz, log_prior)
+        self._case = Case(
+            candidates, self._stack, question, temperature_k, offset_mhz, self._log_prior, progress
+        )
         self._aimer = Aimer(self._case)
         self._routine = self._routine_for(policy)
 
@@ -98,12 +101,12 @@ class Identifier:
     def scores(self) -> Scores:
         """In nats for a visit as long as the next, by the slice of the band that it centres on."""
         low_mhz, high_mhz = self._stack.band_mhz
-        values = np.zeros(_SLICES)
+        values = np.zeros(_SLICES, np.float32)  # `maximum.at` is slow if it has to cast.
         if self._choice is not None:
             _, centre_mhz, gain = self._choice
             position = (centre_mhz - low_mhz) / (high_mhz - low_mhz) * _SLICES
             np.maximum.at(values, np.clip(position, 0, _SLICES - 1).astype(np.intp), gain)
-        return Scores(self._stack.band_mhz, values)
+        return Scores(self._stack.band_mhz, values.astype(float))
 
     def ask(self) -> Request:
         """The next visit. Asking changes nothing."""
@@ -131,7 +134,7 @@ class Identifier:
 
     def set_budget(self, max_shots: int) -> None:
         self._max_shots = _budget(max_shots)
-        self._case.log_prior = scale_prior(self._deepest)
+        self._case.log_prior = self._log_prior
         self._update(None)
 
     def set_retune_shots(self, retune_shots: float) -> None:
@@ -171,9 +174,13 @@ class Identifier:
         return exhibits.peaks(self._case)
 
     @property
-    def _deepest(self) -> float:
-        """The whole budget on one line, in shots of the widest chirp."""
-        return self._max_shots * self._widths_mhz[0] / self._widths_mhz[-1]
+    def _narrowing(self) -> float:
+        """How many shots of the widest chirp one of the narrowest is worth."""
+        return self._widths_mhz[0] / self._widths_mhz[-1]
+
+    @property
+    def _log_prior(self) -> Floats:
+        return scale_prior(self._max_shots * self._narrowing, self._narrowing)
 
     @property
     def _costs(self) -> Costs:
@@ -187,7 +194,8 @@ class Identifier:
         if not self._case.question.mixture:
             return None
         low_mhz, high_mhz = self._stack.band_mhz
-        return log_goal(self._case, self._deepest, (high_mhz - low_mhz) / self._widths_mhz[-1])
+        places = (high_mhz - low_mhz) / self._widths_mhz[-1]
+        return log_goal(self._case, self._max_shots * self._narrowing, places)
 
     @cached_property
     def _aim(self) -> Aim:
@@ -195,7 +203,7 @@ class Identifier:
 
     @cached_property
     def _choice(self) -> tuple[Request, Floats, Floats] | None:
-        return self._aim.outlook.choose()
+        return self._aim.outlook.choose(self._aim.enough_nats)
 
     def _routine_for(self, policy: Policy) -> routines.Routine | None:
         band_mhz = self._stack.band_mhz

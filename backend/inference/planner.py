@@ -3,7 +3,8 @@
 A look that brings a line to the signal-to-noise ratio m is worth `1 - exp(-D(m) / D₀)` of all that
 the line can tell, where D is the divergence between its Rician and noise. A target's gain is that
 worth, averaged over the believed scale, after the visit less before it. Gains add over a window,
-so running sums give every window at once.
+so running sums give every window at once. Near the verdict they level off at what is still needed,
+so that the last visit is no longer than it has to be.
 """
 
 import math
@@ -16,7 +17,8 @@ from chirpwise.backend.arrays import Band, Floats, Ints
 from chirpwise.backend.inference.likelihood import LOG_SCALES, STEP
 from chirpwise.backend.spectrometer import Request
 
-_SATURATION_NATS = 3.0
+_SATURATION_NATS = 8.0
+"""D₀: about what a peak is worth where foreign lines are sparse."""
 _LOG_REACH = STEP * np.arange(-160, 150)
 """The logarithm of the signal-to-noise ratio that a target would have at a scale of 1."""
 _DWELL_STEPS = 3
@@ -101,7 +103,7 @@ class Outlook:
         gain = self._gains(np.array([round(math.log(self._most) / (2 * STEP))]))[0]
         return np.asarray(np.bincount(self._targets.row, gain, len(self._targets.belief)), float)
 
-    def choose(self) -> tuple[Request, Floats, Floats] | None:
+    def choose(self, enough_nats: float) -> tuple[Request, Floats, Floats] | None:
         """The best visit; and the centres of its rivals, with the nats that as much time gives."""
         costs, frequency_mhz = self._costs, self._targets.frequency_mhz
         if not frequency_mhz.size:
@@ -119,6 +121,8 @@ class Outlook:
             shots = np.maximum(depths * (width_mhz / costs.widths_mhz[0]), 1)
             rate = running.take(stops, axis=1)
             rate -= running[:, :-1]
+            if enough_nats < math.inf:
+                rate /= 1 + rate * np.float32(_SATURATION_NATS / enough_nats)
             rate /= (shots + max(costs.retune_shots, 1)).astype(np.float32)[:, None]
             rate[1:][shots[:-1] >= max(costs.shots_left, 1)] = 0
             dwell, start = divmod(int(rate.argmax()), frequency_mhz.size)

@@ -27,12 +27,12 @@ def preview(
 ) -> Preview:
     computed = [candidate for candidate in candidates if needs_search(candidate)]
     known = [candidate for candidate in candidates if not needs_search(candidate)]
+    lines = {each.name: each.strong_lines(band_mhz, temperature_k) for each in candidates}
     features = [
-        features_of(each, each.lines(band_mhz, temperature_k), temperature_k, linewidth_mhz, _LINES)
-        for each in known
+        features_of(each, lines[each.name], temperature_k, linewidth_mhz, _LINES) for each in known
     ]
     lineless = {each.name for each, own in zip(known, features, strict=True) if not own.index.size}
-    lineless |= {each.name for each in computed if not len(each.lines(band_mhz, temperature_k))}
+    lineless |= {each.name for each in computed if not len(lines[each.name])}
     groups = [[computed[index].name for index in group] for group in _overlapping(computed)]
     if known:
         sharing = _sharing(LineList(features), linewidth_mhz)

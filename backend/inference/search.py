@@ -13,6 +13,7 @@ from chirpwise.backend.inference.fitting import Fit, fit
 from chirpwise.backend.inference.ledger import log_sum
 from chirpwise.backend.inference.likelihood import LOG_SCALES
 from chirpwise.backend.inference.linearised import linearise, prior_root
+from chirpwise.backend.inference.mimicry import Mimicry
 from chirpwise.backend.inference.planner import Targets
 from chirpwise.backend.inference.stack import Stack
 from chirpwise.backend.spectroscopy.candidate import Candidate
@@ -26,7 +27,6 @@ _PLACES = [
 ]
 _ERROR_FACTOR = 1.3
 """On a fit's formal errors. Without it, 95% intervals hold the truth only 9 times in 10."""
-_SERIES_NATS = 5.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +70,7 @@ class Search:
         )
         self._error_mhz = math.hypot(offset_mhz, candidate.model_error.floor_mhz)
         self.peak_error_mhz = math.hypot(PEAK_ERROR * stack.linewidth_mhz, self._error_mhz)
+        self._mimicry = Mimicry(self.model, self.root, self.rotor.b_mhz, self.peak_error_mhz)
         self.unassigned = self.log_ratio = np.zeros(LOG_SCALES.size)
         self.solution: Solution | None = None
         self.peaks_seen, self.shots_seen = 0, 0
@@ -81,7 +82,8 @@ class Search:
         if beam.scales.stop <= beam.scales.start or not len(self.model.lines):
             return
         branches, cut = beam.search(self.model, self.peak_error_mhz)
-        branches = self._doubting_series(branches)
+        branches = branches.take(np.argsort(-branches.log_ratio.max(axis=1), kind="stable"))
+        branches.log_ratio[:] -= self._mimicry.nats(branches)
         self.log_ratio = self.unassigned.copy()
         total = np.logaddexp(log_sum(branches.log_ratio, axis=0), np.minimum(cut, -1))
         self.log_ratio[beam.scales] = np.maximum(total, self.unassigned[beam.scales])
@@ -107,19 +109,6 @@ class Search:
         if self._targets is None:
             self._targets = self._aim(width_mhz)
         return self._targets
-
-    def _doubting_series(self, branches: Branches) -> Branches:
-        """Cap the branches that leave B open, as a fit to a single series of lines does.
-
-        Other molecules have regular series too, so such peaks are not independent coincidences.
-        """
-        along = self.root[1]
-        variance = branches.covariance[:, :-1, :-1] @ along @ along
-        loose = variance > max(0.01 * float(along @ along), (5 * self.peak_error_mhz) ** 2)
-        if loose.any():
-            excess = log_sum(branches.log_ratio[loose], axis=0).max() - _SERIES_NATS
-            branches.log_ratio[loose] -= max(excess, 0)
-        return branches.take(np.argsort(-branches.log_ratio.max(axis=1), kind="stable"))
 
     def _aim(self, width_mhz: float) -> Targets:
         model = self.model

@@ -118,3 +118,14 @@ def test_one_series_of_lines_is_not_enough(bench):
     assert len(engine.peaks()) >= 6
     assert engine.result.names == ()
     assert source.run(engine).names == ("top",)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_molecule_with_the_same_b_plus_c_is_not_named(bench, seed):
+    """Its high-K clusters fall where the candidate's do, and only K = 0 and 1 give it away."""
+    top = Candidate.from_constants("top", 13_250, 2_530, 2_230, (1, 0, 0), None, 0.01)
+    mimic = Candidate.from_constants("mimic", 9_870, 2_511, 2_248, (1, 0, 0))
+    for truth, names in ((mimic, ()), (replace(top, relative_uncertainty=0), ("top",))):
+        source = bench(seed=seed).fill(truth, 0.15, BAND, KELVIN)
+        engine = Identifier([top], BAND, temperature_k=KELVIN, max_shots=600_000)
+        assert source.run(engine).names == names
