@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
+from weakref import WeakValueDictionary
 
 from numpy.typing import ArrayLike
 
@@ -26,6 +27,14 @@ _STRONG = (1e-5, 6_000)
 """The weakest share of the strongest line, and the most lines, that an engine judges by."""
 
 
+class _Cache(dict[tuple[float, ...], Lines]):
+    """A candidate's latest lines. Unlike a plain dict, it can be referred to weakly."""
+
+
+_caches: WeakValueDictionary[tuple[Rotor, float, ModelError], _Cache] = WeakValueDictionary()
+"""Equal rotors share one, so that a candidate read back from a session is not predicted again."""
+
+
 @dataclass(frozen=True, eq=False)
 class Candidate:
     """A name, and either a rotor or a catalog. Make one with a `from_…` constructor."""
@@ -40,7 +49,7 @@ class Candidate:
     """Where the list of lines is complete. Outside it, the candidate is untested."""
     model_error: ModelError = field(default_factory=ModelError)
     """What the rotor leaves out, beyond the error of A, B and C."""
-    _cache: dict[tuple[float, ...], Lines] = field(default_factory=dict, init=False, repr=False)
+    _cache: _Cache = field(default_factory=_Cache, init=False, repr=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not self.name.strip():
@@ -52,6 +61,9 @@ class Candidate:
                 f"{MAX_RELATIVE_UNCERTAINTY}, not {share:g}. Write 1% as 0.01."
             )
         object.__setattr__(self, "relative_uncertainty", share)
+        if self.rotor is not None:
+            shared = _caches.setdefault((self.rotor, share, self.model_error), self._cache)
+            object.__setattr__(self, "_cache", shared)
 
     @classmethod
     def from_lines(

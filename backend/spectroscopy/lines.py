@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 from numpy.typing import ArrayLike
 
-from chirpwise.backend.arrays import Band, Bools, Floats, Ints
+from chirpwise.backend.arrays import Band, Bools, Floats, Ints, within
 from chirpwise.backend.errors import InputError
 
 MAX_LINES = 2_000_000
@@ -81,8 +81,7 @@ class Lines:
 
     def within(self, band_mhz: Band) -> "Lines":
         """The lines in a band, both ends included."""
-        first = np.searchsorted(self.frequency_mhz, band_mhz[0], "left")
-        return self.take(slice(first, np.searchsorted(self.frequency_mhz, band_mhz[1], "right")))
+        return self.take(within(band_mhz, self.frequency_mhz))
 
     def label(self, index: int) -> str:
         """Such as `4(1,3) ← 3(1,2)`, where any number after J(Ka,Kc) follows a space."""

@@ -187,3 +187,12 @@ def test_a_vague_tops_weak_lines_count_as_strong_because_only_they_may_be_usable
     top = replace(Candidate.from_constants("top", **TOP), model_error=ModelError(quartic=1))
     intensity = top.strong_lines(BAND_MHZ, 30).intensity
     assert intensity.min() < 1e-6 * intensity.max()
+
+
+def test_a_candidate_read_back_shares_its_lines_and_a_changed_one_does_not():
+    top = Candidate.from_constants("top", **TOP)
+    lines = top.lines(BAND_MHZ, 5)
+    assert Candidate.from_json(top.to_json()).lines(BAND_MHZ, 5) is lines
+    distorted = Candidate.from_constants("top", **TOP, distortion_mhz={"DeltaJ": 0.01})
+    assert not np.array_equal(distorted.lines(BAND_MHZ, 5).frequency_mhz, lines.frequency_mhz)
+    assert replace(top, relative_uncertainty=0.01).lines(BAND_MHZ, 5).uncertainty_mhz.all()
