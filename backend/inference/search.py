@@ -74,6 +74,7 @@ class Search:
         self.unassigned = self.log_ratio = np.zeros(LOG_SCALES.size)
         self.solution: Solution | None = None
         self.peaks_seen, self.shots_seen = 0, 0
+        self._telling = np.ones(len(self.model.lines), bool)
         self._targets: Targets | None = None
 
     def run(self, beam: Beam) -> None:
@@ -83,7 +84,8 @@ class Search:
             return
         branches, cut = beam.search(self.model, self.peak_error_mhz)
         branches = branches.take(np.argsort(-branches.log_ratio.max(axis=1), kind="stable"))
-        branches.log_ratio[:] -= self._mimicry.nats(branches)
+        doubt_nats, self._telling = self._mimicry.doubt(branches)
+        branches.log_ratio[:] -= doubt_nats
         self.log_ratio = self.unassigned.copy()
         total = np.logaddexp(log_sum(branches.log_ratio, axis=0), np.minimum(cut, -1))
         self.log_ratio[beam.scales] = np.maximum(total, self.unassigned[beam.scales])
@@ -130,7 +132,7 @@ class Search:
                 np.vstack([mean, best.mean]),
                 np.vstack([covariance, best.covariance]),
             )
-            free = np.vstack([free, best.peak[:, :_AIMED_LINES] < 0])
+            free = np.vstack([free, ((best.peak < 0) & self._telling)[:, :_AIMED_LINES]])
         row, line = np.nonzero(free)
         centre_mhz = (model.frequency_mhz[:_AIMED_LINES] + mean @ slope_mhz.T)[free]
         variance = ((covariance @ slope_mhz.T) * slope_mhz.T).sum(axis=1)[free]
