@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _ENDINGS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
 """Those that the system has take the same safe path as closing the window."""
+_LARGE_LIBRARY_MODULES = 100
 _DESKTOPS = {"WAYLAND_DISPLAY": "wayland", "DISPLAY": "xcb"}
 _WITHOUT_DISPLAY = (
     "Start Chirpwise from a desktop or through `ssh -X`, or use `chirpwise run`, which needs none."
@@ -54,9 +55,28 @@ async def _show(session_path: Path | None) -> None:
         if number.name in _ENDINGS:
             signal.signal(number, lambda *_: loop.call_soon_threadsafe(window.quit))
     window.show()
-    gc.freeze()  # a full collection would otherwise walk every module, for a few frames
+    _spare_libraries_from_collection()
     window.greet(session_path)
     await closed.wait()
+
+
+def _spare_libraries_from_collection() -> None:
+    """A full collection halts every thread, for many frames if it must walk all the libraries.
+
+    So what is alive now is exempt, as is what survives the first one after a large library loads.
+    That can keep the memory of the session open at the time, once for each such library.
+    """
+    modules = len(sys.modules)
+
+    def freeze_again(phase: str, collection: dict[str, int]) -> None:
+        nonlocal modules
+        grown = len(sys.modules) > modules + _LARGE_LIBRARY_MODULES
+        if grown and (phase, collection["generation"]) == ("stop", 2):
+            modules = len(sys.modules)
+            gc.freeze()
+
+    gc.freeze()
+    gc.callbacks.append(freeze_again)
 
 
 def _application(*arguments: str) -> "QApplication":

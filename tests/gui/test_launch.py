@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 import subprocess
@@ -24,6 +25,23 @@ def hold(self, run, hold=bench.Bench.hold):
 bench.Bench.hold = hold
 launch.main()
 """
+
+
+def test_a_library_loaded_late_is_walked_once_and_later_garbage_is_still_found(monkeypatch):
+    launch._spare_libraries_from_collection()
+    try:
+        for number in range(500):
+            monkeypatch.setitem(sys.modules, f"late{number}", library := type(sys)("late"))
+        gc.collect()
+        assert not any(each is library for each in gc.get_objects())
+        cycle = []
+        cycle.append(cycle)
+        gc.collect()
+        del cycle
+        assert gc.collect() >= 1
+    finally:
+        gc.callbacks.pop()
+        gc.unfreeze()
 
 
 @linux
