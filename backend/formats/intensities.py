@@ -6,6 +6,8 @@ J ← J−1 with K = 0 tell these apart, since their strength per upper state is
 An asymmetric top is better compared with the rigid rotor that its own levels give.
 """
 
+import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -65,6 +67,15 @@ def with_temperature(cards: Cards, *, searched: bool) -> tuple[Cards, float | No
         if temperature_k := _temperature(known, usual):
             return cards, temperature_k
     return cards, None
+
+
+def search_temperature(species: Sequence[Cards]) -> float | None:
+    """A search has one temperature. It is None unless its two fullest species agree on it."""
+    fullest = sorted(species, key=lambda cards: len(cards.tag))[-2:]
+    (first, one_k), (second, other_k) = (with_temperature(own, searched=True) for own in fullest)
+    converted = first is not fullest[0] or second is not fullest[1]
+    agree = one_k and other_k and math.isclose(one_k, other_k, rel_tol=0.05)
+    return other_k if agree and not converted else None
 
 
 def _temperature(known: _Known, usual: float) -> float | None:

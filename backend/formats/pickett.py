@@ -18,7 +18,11 @@ from chirpwise.backend.formats.files import (
     read_text,
     tidy_name,
 )
-from chirpwise.backend.formats.intensities import CONVENTIONAL_K, with_temperature
+from chirpwise.backend.formats.intensities import (
+    CONVENTIONAL_K,
+    search_temperature,
+    with_temperature,
+)
 from chirpwise.backend.spectroscopy.candidate import Candidate
 from chirpwise.backend.spectroscopy.lines import MAX_LINES, Lines
 
@@ -59,9 +63,13 @@ def read_catalog(path: Path, text: str) -> list[Candidate]:
         raise fault(path, f"{len(tags):,} species are over the limit of {MAX_SPECIES:,}. Trim it.")
     names = [listing.names.get(tag, f"{path.stem} {tag}") for tag in tags]
     names = [n if names.count(n) == 1 else f"{n} {t}" for n, t in zip(names, tags, strict=True)]
+    species = [cards.take(np.flatnonzero(cards.tag == tag)) for tag in tags]
+    temperature_k = _spcat_temperature(path)
+    if temperature_k is None and searched and len(species) > 1:
+        temperature_k = search_temperature(species)
     return [
-        _candidate(path, name, cards.take(np.flatnonzero(cards.tag == tag)), coverage)
-        for tag, name in zip(tags, names if len(tags) > 1 else [path.stem], strict=True)
+        _candidate(path, name, own, temperature_k, coverage)
+        for own, name in zip(species, names if len(tags) > 1 else [path.stem], strict=True)
     ]
 
 
@@ -108,8 +116,9 @@ def _unreadable(path: Path, line: str, number: int) -> FileError:
     return fault(path, f"{quote(line)} {message}", number)
 
 
-def _candidate(path: Path, name: str, cards: Cards, searched_mhz: Band | None) -> Candidate:
-    temperature_k = _spcat_temperature(path)
+def _candidate(
+    path: Path, name: str, cards: Cards, temperature_k: float | None, searched_mhz: Band | None
+) -> Candidate:
     if temperature_k is None:
         cards, temperature_k = with_temperature(cards, searched=searched_mhz is not None)
     stated = f"at {temperature_k:g} K" if temperature_k else f"assumed at {CONVENTIONAL_K:g} K"

@@ -127,6 +127,14 @@ def test_so_is_that_of_a_top_in_any_band(write, temperature_k, dipole_debye, ban
     assert "assumed" not in candidate.source
 
 
+def test_a_searchs_temperature_holds_for_a_species_with_one_line(write):
+    rows = []
+    for tag, b_mhz, count in ((60001, 6000.0, 4), (61002, 7000.0, 4), (62003, 8000.0, 1)):
+        rows += [f"{tag:17d}  X{tag}", *ladder(9.375, b_mhz, tag)[0][:count]]
+    found = read_candidates(write("search.data", "\n".join(rows)))
+    assert [c.catalog.temperature_k for c in found] == pytest.approx([9.375] * 3, rel=0.01)
+
+
 def test_two_lines_of_a_linear_molecule_show_a_jet(write):
     (candidate,) = read_candidates(write("a.cat", "\n".join(ladder(2)[0][:2])))
     assert candidate.catalog.temperature_k == pytest.approx(2, rel=0.01)
