@@ -111,7 +111,7 @@ class Valon5015Twin(SynthesizerTwin):
             changed()
         return "\r\n".join([*lines, self.prompt()]).encode()
 
-    def answer(self, keyword: str, value: str = "", *_: str) -> list[str]:
+    def answer(self, keyword: str = "", value: str = "", *_: str) -> list[str]:
         if keyword == "ID":
             return [self.identity]
         if keyword == "LOCK":
@@ -145,7 +145,7 @@ class Valon5009Twin(Valon5015Twin):
     def locks(self, state: str) -> list[str]:
         return [f"S{self.source} {state}"]
 
-    def answer(self, keyword: str, value: str = "", *_: str) -> list[str]:
+    def answer(self, keyword: str = "", value: str = "", *_: str) -> list[str]:
         if not re.fullmatch("S[12]", keyword):
             return super().answer(keyword, value)
         self.source = int(keyword[1])

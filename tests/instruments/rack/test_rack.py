@@ -9,6 +9,8 @@ import pyvisa
 from benchmarks.rack import campaign, shows_its_window
 from chirpwise.backend.errors import InputError
 from chirpwise.instruments.rack import Rack
+from chirpwise.instruments.rack.faults import Faults
+from chirpwise.instruments.rack.server import TWINS
 from tests.instruments.benches import WINDOW, cell, changed, in_loop, opened
 
 
@@ -34,6 +36,15 @@ def test_a_bad_command_goes_to_the_error_queue_and_changes_nothing(synthesizer, 
     synthesizer.write(command)
     assert synthesizer.query("SYST:ERR?").startswith(f"{code},")
     assert synthesizer.query("SYST:ERR?;:FREQ?;:OUTP?") == '+0,"No error";20000000000;0'
+
+
+@pytest.mark.parametrize("model", TWINS)
+def test_no_stand_in_is_brought_down_by_a_slip_of_the_keyboard(model):
+    twin = TWINS[model]("instrument", Faults())
+    for message in ("?", "? ", ":", ";?;", "*", "S1 ?", "F x", ","):
+        twin.respond(message, lambda: None)
+    asked = "ID" if "valon" in model else "*IDN?"
+    assert twin.identity.encode() in twin.respond(asked, lambda: None)
 
 
 def test_a_port_in_use_is_explained():
