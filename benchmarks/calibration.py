@@ -42,6 +42,9 @@ _CASES = {
         20,
     ),
 }
+_MIMIC = replace(
+    computed.TRIAL, candidates=1, sample="mimic", relative_uncertainty=0.01, max_shots=5 * 10**6
+)
 _EDGES = [0, 0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99, 1]
 _COLOURS = ("#000000", "#56B4E9", "#D55E00", "#009E73", "#CC79A7", "#E69F00")
 
@@ -53,6 +56,10 @@ def measure(quick: bool) -> list[Figure]:
     figures = [_errors(name, runs(*case)) for name, case in _CASES.items()]
     strong = _with(Trial(narrowest_mhz=5.0), best_width_mhz=20.0)
     figures.append(_errors("Strong pulses that peak at 20 MHz, 5 MHz chirps", runs(strong, 100)))
+    mimics = runs(_MIMIC, 100)
+    method = f"{len(mimics)} runs. The same B + C, and A 15-60% larger: a worst case, so no target"
+    name = "A mimic of the one candidate, computed at 1%"
+    figures.append(Figure(name, sum(run.wrong for run in mimics), "wrong", method=method))
     plot = Plot(figsize=(10.5, 3.9), layout="constrained")
     for axes, (mode, (trial, count)) in zip(
         plot.subplots(1, 3, sharey=True), _MODES.items(), strict=True

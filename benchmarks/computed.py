@@ -2,6 +2,7 @@
 
 The true constants are off by the stated uncertainty, and the truth has centrifugal distortion that
 the candidates lack. The budget is 500 million shots, so that it cuts no sweep short.
+The engine's settings were chosen on other seeds.
 """
 
 from collections.abc import Iterator
@@ -22,8 +23,9 @@ def measure(quick: bool) -> list[Figure]:
 
 
 def _figures(trial: Trial, count: int) -> Iterator[Figure]:
-    runs = run_all(trial, range(count))
-    sweep = run_all(replace(trial, policy="sweep"), range(max(count // 5, 1)))
+    seeds = range(3000, 3000 + count)
+    runs = run_all(trial, seeds)
+    sweep = run_all(replace(trial, policy="sweep"), seeds[: max(count // 5, 1)])
     at, targets = f"At {100 * trial.relative_uncertainty:g}%", trial == TRIAL
     method = f"{count} runs"
     right, wrong = (

@@ -1,7 +1,7 @@
 """Seeded identifications on the simulator, which the engine's benchmarks share."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import numpy as np
@@ -33,7 +33,7 @@ class Trial:
     strength: tuple[float, float] = (0.025, 0.1)
     """Drawn log-uniformly, for the strongest line in one shot of a 100 MHz chirp."""
     sample: str = "listed"
-    """Or "unlisted", "empty" or "mixture"."""
+    """Or "unlisted", "mimic", "empty" or "mixture"."""
     relative_uncertainty: float = 0.0
     conditions: Conditions = field(default_factory=Conditions)
     max_shots: int = 50_000_000
@@ -75,13 +75,22 @@ def _pool(relative_uncertainty: float) -> list[Candidate]:
     return random_tops(_POOL, np.random.default_rng(2027), relative_uncertainty)
 
 
+def _mimic(candidate: Candidate, rng: np.random.Generator) -> Candidate:
+    """An unlisted top with the same B + C and dipole, and an A that is 15-60% larger."""
+    rotor = replace(candidate.rotor, a_mhz=candidate.rotor.a_mhz * rng.uniform(1.15, 1.6))
+    return Candidate.from_rotor("mimic", rotor, relative_uncertainty=0.003)
+
+
 def prepare(trial: Trial, seed: int) -> tuple[Identifier, Simulator]:
     """The same seed gives every policy the same candidates and sample."""
     rng = np.random.default_rng(seed)
     pool = _pool(trial.relative_uncertainty)
     stranger, *candidates = (pool[i] for i in rng.permutation(_POOL)[: trial.candidates + 1])
-    held = {"unlisted": [stranger], "empty": [], "listed": candidates[:1]}.get(trial.sample)
-    held = candidates[: rng.integers(1, 6)] if held is None else held
+    held = {"unlisted": [stranger], "empty": []}.get(trial.sample, candidates[:1])
+    if trial.sample == "mixture":
+        held = candidates[: rng.integers(1, 6)]
+    if trial.sample == "mimic":
+        held = [_mimic(candidates[0], rng)]
     candidates = [candidates[index] for index in rng.permutation(len(candidates))]
     law = np.sqrt(100 / trial.segment_mhz)
     strengths = law * np.exp(rng.uniform(*np.log(trial.strength), len(held)))

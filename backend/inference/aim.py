@@ -13,6 +13,8 @@ from chirpwise.backend.inference.planner import Costs, Outlook, Targets
 _LINES_IN_ALL, _LINES_EACH = 3_000, (10, 48)
 _CONTENDER_LINES = 400
 _MOST_CONTENDERS = 12
+_NAMING_NATS, _EXCLUDING_NATS = 8.0, 3.0
+"""What is wanted from a line. Most of a mixture's time goes into excluding, which takes less."""
 _CLOSING = 0.3
 """The probability from which a leader is being confirmed."""
 _EXHAUSTED = 0.1
@@ -67,7 +69,8 @@ class Aimer:
         cells = stack.cells(targets.frequency_mhz)
         np.putmask(targets.weight, stack.masked[cells], 0)
         log_noise = stack.floor.expected(targets.frequency_mhz)
-        outlook = Outlook(targets, stack.log_effort(cells), log_noise, costs)
+        line_nats = _EXCLUDING_NATS if case.question.mixture else _NAMING_NATS
+        outlook = Outlook(targets, stack.log_effort(cells), log_noise, costs, line_nats)
         stake = by_scale.sum(axis=1) * (1 - share)
         return Aim(outlook, owner, stake, self._enough_nats(float(share.max())))
 

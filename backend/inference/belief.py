@@ -6,8 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from chirpwise.backend.arrays import Floats, Ints
-from chirpwise.backend.inference.ledger import log_sum
+from chirpwise.backend.arrays import Bools, Floats, Ints, log_sum
 from chirpwise.backend.inference.likelihood import LOG_SCALES, SCALE_STEP
 
 LIMIT_RATIO = 0.05
@@ -38,6 +37,14 @@ class Belief:
         """Each candidate's posterior over its scale, if it is there."""
         log_scales = self.log_ratio + self.log_prior - self.log_bayes[:, None]
         return np.exp(np.maximum(log_scales, -40))
+
+    def twins(self, confidence: float) -> Bools:
+        """In a mixture, those that share lines which are surely there, but not surely whose."""
+        twins = np.zeros(self.probability.size, bool)
+        for best, shares in self.rivals.items():
+            if self.probability[best] < confidence <= self.probability[best] + sum(shares.values()):
+                twins[[best, *shares]] = True
+        return twins
 
     def log_limits(self) -> Floats:
         """The scale from which each candidate is excluded; infinite if there is none."""

@@ -7,7 +7,7 @@ import numpy as np
 from chirpwise.backend.arrays import Band, Floats, Ints
 from chirpwise.backend.inference import belief
 from chirpwise.backend.inference.belief import Belief, Question
-from chirpwise.backend.inference.foreign import estimate_foreign, plain_cells
+from chirpwise.backend.inference.foreign import differ, estimate_foreign, plain_cells
 from chirpwise.backend.inference.ledger import Ledger, over_temperatures
 from chirpwise.backend.inference.linearised import needs_search
 from chirpwise.backend.inference.linelist import LineList, features_of, lines_each
@@ -63,17 +63,18 @@ class Case:
 
     def update(self, window_mhz: Band | None, shots: int, thorough: bool = False) -> None:
         """Take in a change of the stack in a window. `thorough` leaves no search out of date."""
-        self.ledger.update(window_mhz, self._foreign)
+        if window_mhz is not None:
+            self.ledger.update(window_mhz, self._foreign)
         if thorough:
             self.searches.repeat_all(shots, thorough=True)
         else:
             self.searches.repeat_urgent(shots)
         self.belief = self._believe()
         foreign = estimate_foreign(self.stack, self._explained())
-        if foreign.differs_from(self._foreign):
+        if differ(foreign.by_gain, self._foreign.by_gain).any():
             self._foreign = foreign
-            self.ledger.update(None, foreign)
-            self.belief = self._believe()
+            if self.ledger.revalue(foreign):
+                self.belief = self._believe()
         # A verdict on one molecule must not rest on rivals' searches that are out of date.
         if self.question.answered_by(self.belief) and self.searches.repeat_all(shots):
             self.belief = self._believe()

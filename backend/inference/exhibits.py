@@ -7,6 +7,7 @@ import numpy as np
 from chirpwise.backend.arrays import Bools, Floats, Ints
 from chirpwise.backend.inference.case import Case
 from chirpwise.backend.inference.engine import LineEvidence, LineStatus, Peak, Posterior
+from chirpwise.backend.inference.ledger import FOUND_NATS
 from chirpwise.backend.inference.likelihood import LOG_SCALES
 from chirpwise.backend.inference.stack import UNMEASURED, Stack
 from chirpwise.backend.spectroscopy.lines import Lines
@@ -54,7 +55,7 @@ def evidence(case: Case, candidate: int, done: bool) -> tuple[LineEvidence, ...]
     lines = ledger.lines.of[candidate][:_MOST_LINES]
     temperature = ledger.best_fit(candidate)[0] if belief.log_bayes[candidate] > 0 else 0
     log_ratio = ledger.by_line[lines, temperature, np.abs(LOG_SCALES - log_scale).argmin()]
-    found = (ledger.peak_cell[lines] >= 0) & (log_ratio > 0.5)
+    found = (ledger.peak_cell[lines] >= 0) & (log_ratio > FOUND_NATS)
     observed_mhz = np.full(lines.size, np.nan)
     peaks = stack.peaks.cell.searchsorted(ledger.peak_cell[lines[found]])
     observed_mhz[found] = stack.peaks.frequency_mhz[peaks]

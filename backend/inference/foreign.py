@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chirpwise.backend.arrays import Floats, Ints
+from chirpwise.backend.arrays import Bools, Floats, Ints
 from chirpwise.backend.inference.noise import CELLS_PER_LINE
 from chirpwise.backend.inference.stack import GAIN_BINS, Stack, gain_bins
 
@@ -26,12 +26,15 @@ class Foreign:
     """ρ for a line that just shows at each bin of gain."""
     match_mhz: float
 
-    def chance(self, z: Floats, log_gain: Floats) -> Floats:
+    def chance(self, stack: Stack, cells: Ints) -> Floats:
         """ρ: the chance that a foreign line about as tall as each reading, or taller, is there."""
-        return self.by_gain[gain_bins(log_gain - np.log(np.maximum(z / PLAIN_Z, 1)))]
+        log_excess = np.log(np.maximum(stack.z[cells] / PLAIN_Z, 1))
+        return self.by_gain[gain_bins(stack.log_gain[cells] - log_excess)]
 
-    def differs_from(self, other: "Foreign") -> bool:
-        return bool(np.abs(np.log(self.by_gain / other.by_gain)).max() > 0.3)
+
+def differ(rho: Floats, other: Floats) -> Bools:
+    """Where two estimates lie far enough apart to be worth weighing lines again."""
+    return np.abs(np.log(rho / other)) > 0.2
 
 
 def plain_cells(stack: Stack) -> Ints:

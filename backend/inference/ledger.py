@@ -9,15 +9,17 @@ import math
 
 import numpy as np
 
-from chirpwise.backend.arrays import Band, Floats, Ints, within
+from chirpwise.backend.arrays import Band, Floats, Ints, log_sum, nearest, within
 from chirpwise.backend.inference import likelihood
-from chirpwise.backend.inference.foreign import Foreign
+from chirpwise.backend.inference.foreign import Foreign, differ
 from chirpwise.backend.inference.likelihood import ALL_SCALES, LOG_SCALES
-from chirpwise.backend.inference.linelist import LOG_TEMPERATURE_PRIOR, LineList, nearest
+from chirpwise.backend.inference.linelist import LOG_TEMPERATURE_PRIOR, LineList
 from chirpwise.backend.inference.stack import Stack
 
 MISSING = 0.02
 """The chance that a predicted line is not there at all."""
+FOUND_NATS = 0.5
+"""A line with a peak is found if it speaks for its candidate by this much."""
 _IN_PLACE = 0.85
 """The chance that a line with no stated error peaks where it is predicted."""
 _USUAL_PPM, _WORST_PPM = 0.3, 1.5
@@ -47,21 +49,21 @@ class Ledger:
         self.by_candidate = np.zeros((len(lines.of), *_SHAPE)) + LOG_TEMPERATURE_PRIOR[:, None]
         self.peak_cell = np.full(len(lines), -1)
         """The peak nearest to each line, where one is within reach."""
-        self._foreign: Foreign | None = None
+        self._rho = np.ones(len(lines), np.float32)
+        """The chance of a foreign line at that peak, when the line was last weighed."""
 
-    def update(self, window_mhz: Band | None, foreign: Foreign) -> None:
-        """Weigh the lines in a window again, and every match if foreign lines have grown denser."""
-        lines = np.empty(0, np.intp)
-        if window_mhz is not None:
-            reach = (window_mhz[0] - self._reach_mhz, window_mhz[1] + self._reach_mhz)
-            span = within(reach, self.lines.frequency_mhz)
-            lines = np.arange(span.start, span.stop)
-        if self._foreign is None or foreign.differs_from(self._foreign):
-            self._foreign = foreign
-            lines = np.union1d(lines, np.flatnonzero(self.peak_cell >= 0))
-        lines = lines[self.lines.owner[lines].argsort(kind="stable")]
-        for first in range(0, lines.size, _CHUNK):
-            self._enter(lines[first : first + _CHUNK], self._foreign)
+    def update(self, window_mhz: Band, foreign: Foreign) -> None:
+        """Weigh the lines in a window again."""
+        reach = (window_mhz[0] - self._reach_mhz, window_mhz[1] + self._reach_mhz)
+        span = within(reach, self.lines.frequency_mhz)
+        self._enter_all(np.arange(span.start, span.stop), foreign)
+
+    def revalue(self, foreign: Foreign) -> bool:
+        """Weigh again the matches at whose height ρ has changed. Whether there were any."""
+        lines = np.flatnonzero(self.peak_cell >= 0)
+        lines = lines[differ(self._rho[lines], foreign.chance(self._stack, self.peak_cell[lines]))]
+        self._enter_all(lines, foreign)
+        return bool(lines.size)
 
     def best_fit(self, candidate: int) -> tuple[int, int]:
         """The positions of the likeliest temperature and scale."""
@@ -71,7 +73,7 @@ class Ledger:
         """The candidate's lines that have a peak which speaks for it."""
         lines = self.lines.of[candidate]
         lines = lines[self.peak_cell[lines] >= 0]
-        return np.asarray(lines[self.by_line[(lines, *self.best_fit(candidate))] > 0.5])
+        return np.asarray(lines[self.by_line[(lines, *self.best_fit(candidate))] > FOUND_NATS])
 
     def claims_mhz(self, candidate: int) -> Floats:
         """Ascending frequencies at which this candidate accounts for what was measured."""
@@ -93,6 +95,11 @@ class Ledger:
         shared = lines[gap_mhz < _REACH * self.spread_mhz[lines]]
         favour = np.maximum(self.by_line[shared], 0).sum(axis=0)
         return over_temperatures(self.by_candidate[candidate] - favour)
+
+    def _enter_all(self, lines: Ints, foreign: Foreign) -> None:
+        lines = lines[self.lines.owner[lines].argsort(kind="stable")]
+        for first in range(0, lines.size, _CHUNK):
+            self._enter(lines[first : first + _CHUNK], foreign)
 
     def _enter(self, lines: Ints, foreign: Foreign) -> None:
         new = self._weigh(lines, foreign)
@@ -133,6 +140,7 @@ class Ledger:
         if not near.size:
             return
         self.peak_cell[lines[near]] = cells = peaks.cell[peak[near]]
+        self._rho[lines[near]] = foreign.chance(stack, cells)
         density = np.exp(-0.5 * sigmas[near] ** 2) / (math.sqrt(math.tau) * spread_mhz[near])
         chance = displaced[near] * density * foreign.match_mhz
         log_intensity = self.lines.log_intensity[lines[near]]
@@ -141,9 +149,8 @@ class Ledger:
 
 def against_null(stack: Stack, cells: Ints, foreign: Foreign) -> tuple[Ints, Floats]:
     """Each cell's row of the table, and the factor that turns P(z | line) into a ratio."""
-    z = stack.z[cells]
-    rows = likelihood.reading_rows(z, stack.level[cells])
-    rho = foreign.chance(z, stack.log_gain[cells])
+    rows = likelihood.reading_rows(stack.z[cells], stack.level[cells])
+    rho = foreign.chance(stack, cells)
     null = (1 - rho) * likelihood.given_noise(rows) + rho * likelihood.given_foreign(rows)
     return rows, ((1 - rho) / null).astype(np.float32)
 
@@ -161,10 +168,3 @@ def peak_ratio(
 
 def over_temperatures(log_ratio: Floats) -> Floats:
     return log_sum(log_ratio, axis=-2)
-
-
-def log_sum(logs: Floats, axis: int = -1) -> Floats:
-    """scipy's `logsumexp` takes ten times as long on arrays of this size."""
-    top = logs.max(axis=axis, keepdims=True)
-    total = np.exp(np.maximum(logs - top, -80, dtype=np.float32)).sum(axis=axis)
-    return np.asarray(np.log(total) + top.squeeze(axis))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chirpwise.backend.arrays import Bools, Floats, Ints
+from chirpwise.backend.arrays import Bools, Floats, Ints, nearest
 from chirpwise.backend.spectroscopy.candidate import Candidate
 from chirpwise.backend.spectroscopy.lines import Lines
 
@@ -95,11 +95,6 @@ def features_of(
     return Features(
         index[kept], frequency_mhz[kept], uncertainty_mhz[kept], total[kept], energy_kt[index[kept]]
     )
-
-
-def nearest(ascending: Floats, values: Floats) -> Ints:
-    """The position of the nearest element to each value."""
-    return np.searchsorted((ascending[1:] + ascending[:-1]) / 2, values)
 
 
 def _merge(

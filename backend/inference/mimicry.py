@@ -10,9 +10,8 @@ import math
 
 import numpy as np
 
-from chirpwise.backend.arrays import Bools, Floats
+from chirpwise.backend.arrays import Bools, Floats, log_sum
 from chirpwise.backend.inference.beam import Branches
-from chirpwise.backend.inference.ledger import log_sum
 from chirpwise.backend.inference.linearised import Linearised
 
 _RARITY_NATS = 5.5

@@ -10,6 +10,7 @@ so that the last visit is no longer than it has to be.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
+from functools import cache
 
 import numpy as np
 
@@ -17,8 +18,6 @@ from chirpwise.backend.arrays import Band, Floats, Ints
 from chirpwise.backend.inference.likelihood import LOG_SCALES, STEP
 from chirpwise.backend.spectrometer import Request
 
-_SATURATION_NATS = 8.0
-"""D₀: about what a peak is worth where foreign lines are sparse."""
 _LOG_REACH = STEP * np.arange(-160, 150)
 """The logarithm of the signal-to-noise ratio that a target would have at a scale of 1."""
 _DWELL_STEPS = 3
@@ -27,15 +26,15 @@ _INCOHERENCE = 1.4
 """Depths d and e stack like one visit of (d^p + e^p)^(1/p), with this p."""
 
 
-def _worth() -> Floats:
+@cache
+def _worth(line_nats: float) -> Floats:
     nodes, weights = np.polynomial.hermite_e.hermegauss(7)
     log_snr = LOG_SCALES[:, None, None] + _LOG_REACH[:, None] + 0.35 * nodes
     power = np.exp(2 * np.clip(log_snr, -4, 4))
-    worth = -np.expm1(-(power**2) / (8 + 2 * power) / _SATURATION_NATS) @ (weights / weights.sum())
+    worth = -np.expm1(-(power**2) / (8 + 2 * power) / line_nats) @ (weights / weights.sum())
     return np.where(worth > 1e-5, worth, 0).astype(np.float32)
 
 
-_WORTH = _worth()
 _ADDED = np.arange(-_LOG_REACH.size, _LOG_REACH.size)
 _LIFT = (
     np.logaddexp(0, 2 * _INCOHERENCE * STEP * _ADDED) / (2 * _INCOHERENCE * STEP) + 0.3
@@ -87,11 +86,16 @@ class Costs:
 
 
 class Outlook:
-    """What more measuring would bring, given how deep each target has been seen."""
+    """What more measuring would bring, given how deep each target has been seen.
 
-    def __init__(self, targets: Targets, log_gain: Floats, log_noise: Floats, costs: Costs) -> None:
-        self._targets, self._costs = targets, costs
-        self._worth = (targets.belief.astype(np.float32) @ _WORTH).ravel()
+    `line_nats` is D₀: about as much as is wanted from any one line.
+    """
+
+    def __init__(
+        self, targets: Targets, log_gain: Floats, log_noise: Floats, costs: Costs, line_nats: float
+    ) -> None:
+        self._targets, self._costs, self._line_nats = targets, costs, line_nats
+        self._worth = (targets.belief.astype(np.float32) @ _worth(line_nats)).ravel()
         self._now = _position(targets.log_intensity + log_gain)
         self._one_shot = _position(targets.log_intensity - log_noise)
         self._first = targets.row * _LOG_REACH.size
@@ -122,7 +126,7 @@ class Outlook:
             rate = running.take(stops, axis=1)
             rate -= running[:, :-1]
             if enough_nats < math.inf:
-                rate /= 1 + rate * np.float32(_SATURATION_NATS / enough_nats)
+                rate /= 1 + rate * np.float32(self._line_nats / enough_nats)
             rate /= (shots + max(costs.retune_shots, 1)).astype(np.float32)[:, None]
             rate[1:][shots[:-1] >= max(costs.shots_left, 1)] = 0
             dwell, start = divmod(int(rate.argmax()), frequency_mhz.size)
@@ -135,7 +139,7 @@ class Outlook:
         return (
             best,
             centre_mhz,
-            rates.max(axis=0) * (best.shots + costs.retune_shots) * _SATURATION_NATS,
+            rates.max(axis=0) * (best.shots + costs.retune_shots) * self._line_nats,
         )
 
     def _usable(self, width_mhz: float) -> float:

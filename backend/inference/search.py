@@ -7,10 +7,9 @@ from statistics import NormalDist
 
 import numpy as np
 
-from chirpwise.backend.arrays import Floats, Ints
+from chirpwise.backend.arrays import Floats, Ints, log_sum
 from chirpwise.backend.inference.beam import PEAK_ERROR, Beam, Branches
 from chirpwise.backend.inference.fitting import Fit, fit
-from chirpwise.backend.inference.ledger import log_sum
 from chirpwise.backend.inference.likelihood import LOG_SCALES
 from chirpwise.backend.inference.linearised import linearise, prior_root
 from chirpwise.backend.inference.mimicry import Mimicry

@@ -5,10 +5,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from chirpwise.backend.arrays import Floats
+from chirpwise.backend.arrays import Floats, nearest
 from chirpwise.backend.inference.beam import Beam
 from chirpwise.backend.inference.foreign import estimate_foreign, plain_cells
-from chirpwise.backend.inference.linelist import nearest
 from chirpwise.backend.inference.search import Search, Solution
 from chirpwise.backend.inference.stack import Stack
 

@@ -8,6 +8,8 @@ import numpy as np
 from chirpwise.backend.arrays import Bools, Ints
 from chirpwise.backend.inference.belief import Belief, Question
 
+NEGLIGIBLE = 0.005
+"""A probability. In a long list, every spur fits some candidates by chance."""
 _HINT_NATS = 1.5
 _BACKED_NATS, _BACKED_Z = 0.7, 6.0
 _UNSETTLED_NATS, _PROMISING_NATS = -4.5, 1.0
@@ -44,6 +46,7 @@ def read_signs(
     if not group.size:  # Otherwise the peaks are known to be the group's.
         fit_nats[list(partial_fits)] = list(partial_fits.values())
     unanswered = (fit_nats > _PROMISING_NATS) | (backed & (not question.mixture))
+    unanswered &= belief.probability > NEGLIGIBLE
     return Signs(backed, contending, fit_nats > _UNSETTLED_NATS, unanswered, group)
 
 

@@ -41,7 +41,8 @@ def _finding(result: Result, circumstances: Circumstances) -> Iterator[str]:
             if all(name in result.fitted for name in group)
             else "What can be measured here does not tell them apart."
         )
-        yield f"One molecule is {_with_odds(group, result)}. {why}"
+        lead = "It also holds" if circumstances.question.mixture and names else "The sample holds"
+        yield f"{lead} either {_with_odds(group, result)}. {why}"
     elif result.verdict == "none":
         yield "None of the candidates was found."
     elif result.verdict == "undecided":

@@ -11,6 +11,7 @@ from chirpwise.backend.inference.aim import Aim
 from chirpwise.backend.inference.case import Case
 from chirpwise.backend.inference.engine import Abundance, Result, Verdict
 from chirpwise.backend.inference.exhibits import listed_peaks
+from chirpwise.backend.inference.signs import NEGLIGIBLE
 from chirpwise.backend.inference.summary import Circumstances, summarise
 
 _UNTESTED = math.log(100)
@@ -77,9 +78,10 @@ def judge(
     lone = [
         case.found_cells(index, True).size == 1 for index in ruling.unresolved[:1] if ruling.done
     ]
+    worth_listing = int((belief.probability[ruling.unresolved] > NEGLIGIBLE).sum())
     circumstances = Circumstances(
         case.question,
-        unresolved=tuple(names[ruling.unresolved]),
+        unresolved=tuple(names[ruling.unresolved[: max(worth_listing, 1)]]),
         spent=spent,
         lone_line=any(lone),
         lineless=not case.strongest.any(),
@@ -114,19 +116,14 @@ def _any_of(
     present = belief.probability >= confidence
     named = _ranked(belief.probability, present)
     hinted = ~present & (belief.probability > _HINT_PROBABILITY) & case.signs.contending
-    twins = [
-        {best, *rivals}
-        for best, rivals in belief.rivals.items()
-        if not present[best] and belief.probability[best] + sum(rivals.values()) >= confidence
-    ]
-    for index in set().union(*twins):
-        hinted[index] = belief.probability[index] > _HINT_PROBABILITY
+    twins = belief.twins(confidence)
+    hinted[twins] = belief.probability[twins] > _HINT_PROBABILITY
     hints = _ranked(belief.probability, hinted)
     pending = ~present & (allowed | hinted)
     if not (spent or not pending.any() or aim().exhausted()[pending].all()):
         return _Ruling("undecided", False, named, hints)
     if hints.size:
-        all_twins = set(hints.tolist()) <= set().union(*twins)
+        all_twins = twins[hints].all()
         return _Ruling("indistinguishable" if all_twins else "undecided", True, named, hints)
     return _Ruling("identified", True, named) if named.size else _nobody(case, tested)
 
@@ -143,9 +140,12 @@ def _also_present(case: Case, named: Ints) -> Ints:
     plain[named] = False
     if case.question.mixture or np.count_nonzero(plain) < (1 if named.size else 2):
         return _NOBODY
-    probability = case.as_mixture().probability
-    others = _ranked(probability, plain & (probability >= confidence))
-    return others if named.size or others.size > 1 else _NOBODY
+    mixture = case.as_mixture()
+    there = plain & (mixture.probability >= confidence)
+    if named.size:
+        twins = mixture.twins(confidence) & (mixture.probability > _HINT_PROBABILITY)
+        there |= plain & twins & (not twins[named].any())
+    return _ranked(mixture.probability, there) if named.size or there.sum() > 1 else _NOBODY
 
 
 def _ranked(probability: Floats, chosen: Bools) -> Ints:

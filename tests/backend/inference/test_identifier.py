@@ -264,3 +264,19 @@ def test_a_peak_near_a_vague_line_is_never_called_none(bench, line_lists, engine
     assert result.verdict == "undecided"
     assert "one line fits vague" in result.summary
     assert others or result.shots < 100_000
+
+
+def test_a_second_molecule_that_is_listed_twice_is_not_hidden(bench, line_lists, engine_for):
+    first, second = line_lists(2)
+    lines = second.lines((65_000, 70_000), 300)
+    copy = Candidate.from_lines("copy", lines.frequency_mhz, lines.intensity)
+    result = bench().fill(first, 3).fill(second, 0.5).sweep(engine_for([first, second, copy]), 100)
+    assert (result.names, set(result.also_present)) == (("m0",), {"m1", "copy"})
+
+
+def test_chance_matches_in_a_long_list_do_not_hold_back_none(bench, engine_for):
+    rng = np.random.default_rng(0)
+    line_mhz = rng.uniform(65_000, 70_000, 2_000)
+    candidates = [Candidate.from_lines(f"m{i}", [each], [1]) for i, each in enumerate(line_mhz)]
+    source = bench().add(rng.uniform(65_000, 70_000, 60), 3)
+    assert source.sweep(engine_for(candidates, max_shots=5_000), 100).verdict == "none"

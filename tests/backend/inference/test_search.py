@@ -71,7 +71,7 @@ def test_two_that_fit_the_same_lines_are_one_molecule(bench, mixture):
     result = engine.result
     assert (result.verdict, result.also_present) == ("indistinguishable", ())
     assert result.probabilities["right"] > result.probabilities["further"] > 0.01
-    assert "One molecule" in result.summary
+    assert "either right (" in result.summary
 
 
 def test_a_line_split_by_an_unknown_coupling_still_counts():
