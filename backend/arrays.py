@@ -1,4 +1,4 @@
-"""Names for the array and interval types in signatures, and the slice that joins them."""
+"""Names for the array and interval types in signatures, and three operations that many share."""
 
 from typing import Any, TypeAlias
 
