@@ -30,6 +30,7 @@ def measure(quick: bool) -> list[Figure]:
         ("1,000 candidates with a million lines", lists(1000), 25, 1),
         ("10,000 candidates with ten million lines", lists(0 if quick else 10_000), None, 1),
         ("10 computed candidates", random_tops(10, rng, 0.003), None, 1),
+        ("100 computed candidates", random_tops(0 if quick else 100, rng, 0.003), None, 1),
     ]
     return [_figure(*case) for case in cases if case[1]]
 

@@ -11,6 +11,8 @@ from chirpwise.backend.inference.likelihood import LOG_SCALES, SCALE_STEP
 from chirpwise.backend.inference.planner import Costs, Outlook, Targets
 
 _LINES_IN_ALL, _LINES_EACH = 3_000, (10, 48)
+_PLACES_IN_ALL, _FEWEST_PLACES = 60_000, 100
+"""For the lines of computed candidates."""
 _CONTENDER_LINES = 400
 _MOST_CONTENDERS = 12
 _NAMING_NATS, _EXCLUDING_NATS = 8.0, 3.0
@@ -147,13 +149,13 @@ class Aimer:
     ) -> tuple[Targets, Ints]:
         searches, stack = self._case.searches, self._case.stack
         parts, owners = [known], [np.arange(share.size)]
-        rows = share.size
+        rows, most = share.size, max(_PLACES_IN_ALL // len(searches.each), _FEWEST_PLACES)
         for index in searches.each:
             solution = searches.solutions.get(index)
             search = searches.each[index] if solution is None else solution.search
             twins = [other for other, held in searches.solutions.items() if held is solution]
             lacking = max(1 - share[twins or [index]].sum() - 1e-9, 0)
-            own = search.targets(width_mhz)
+            own = search.targets(width_mhz, most)
             belief = by_scale[index] * np.exp(np.minimum(own.belief - search.log_ratio, 5))
             low_mhz, high_mhz = stack.band_mhz
             kept = (own.frequency_mhz > low_mhz) & (own.frequency_mhz < high_mhz)

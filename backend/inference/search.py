@@ -19,6 +19,7 @@ from chirpwise.backend.spectroscopy.candidate import Candidate
 
 _LINES, _AIMED_LINES = 70, 40
 _AIMED_BRANCHES = 8
+_FAVOURED_NATS = 3.0
 _MOST_PLACES = 15
 _PLACES = [
     np.array([NormalDist().inv_cdf((place + 0.5) / count) for place in range(count)])
@@ -105,10 +106,17 @@ class Search:
         unit, _, rank, sizes = np.linalg.lstsq(self.root[:3, :3], gap_mhz)
         return float(-0.5 * unit @ unit - np.log(sizes[:rank]).sum())
 
-    def targets(self, width_mhz: float) -> Targets:
-        """Where the best branches put their lines. Each row of `belief` is a log ratio."""
+    def targets(self, width_mhz: float, most: int) -> Targets:
+        """Where the best branches put their lines. Each row of `belief` is a log ratio.
+
+        Unless the peaks favour this candidate, only the `most` promising places are kept.
+        """
         if self._targets is None:
-            self._targets = self._aim(width_mhz)
+            self._targets = aimed = self._aim(width_mhz)
+            if aimed.row.size > most and self.log_ratio.max() < _FAVOURED_NATS:
+                rows = (aimed.belief - self.log_ratio)[:, self.log_ratio > -3].max(1, initial=-50)
+                promise = rows[aimed.row] + np.log(aimed.weight) + 2 * aimed.log_intensity
+                self._targets = aimed.take(np.argpartition(-promise, most)[:most])
         return self._targets
 
     def _aim(self, width_mhz: float) -> Targets:

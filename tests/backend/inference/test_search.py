@@ -129,3 +129,8 @@ def test_a_molecule_with_the_same_b_plus_c_is_not_named(bench, seed):
         source = bench(seed=seed).fill(truth, 0.15, BAND, KELVIN)
         engine = Identifier([top], BAND, temperature_k=KELVIN, max_shots=600_000)
         assert source.run(engine).names == names
+
+
+def test_it_finds_the_molecule_with_as_few_places_as_a_long_list_allows(bench, monkeypatch):
+    monkeypatch.setattr("chirpwise.backend.inference.aim._PLACES_IN_ALL", 0)
+    assert bench().fill(TRUTH, 0.3, BAND, KELVIN).run(engine_for(WRONG, RIGHT)).names == ("right",)
