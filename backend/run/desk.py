@@ -143,7 +143,7 @@ class Desk:
     def catch_up(self) -> None:
         """A job that replays the session if need be, and then draws."""
         today, stored = self.keeper.analysis().result, self.keeper.result
-        if stored.done and (today.verdict, today.names) != (stored.verdict, stored.names):
+        if stored.done and (today.verdict, {*today.names}) != (stored.verdict, {*stored.names}):
             self._show(
                 "The result shown is the stored one, and stands until you measure or change "
                 f"something. This Chirpwise judges the same data otherwise: {today.summary}"
