@@ -2,7 +2,7 @@
 the engine chooses, judges and commits each visit against ten candidates, while the simulator sweeps
 an empty cell with some spurs in 10 MHz windows, which makes a spectrum of a million points. The
 session is on a RAM disk where the system has one, so no figure here includes a wait for a disk.
-The soak takes minutes, over which a shared machine's own speed drifts, so that is measured too."""
+Other work on the machine lengthens the time per visit much more than its CPU time."""
 
 import asyncio
 import multiprocessing
@@ -120,13 +120,12 @@ async def _soak(window: MainWindow, sweeper: _Sweeper, path: Path, visits: int) 
     await opening.open_session(bench, path)
     watch = _Watch(plot.viewport())
     await opening.start(bench)
-    counts, times_s, cpu_s, yardstick_s, memory_mb = await _marks(window, visits)
+    counts, times_s, cpu_s, memory_mb = await _marks(window, visits)
     quarters = np.linspace(counts[0], counts[-1], 5)
     visit_s, visit_cpu_s = (
         np.diff(np.interp(quarters, counts, clock_s)) / np.diff(quarters)
         for clock_s in (times_s, cpu_s)
     )
-    drift = yardstick_s[counts >= quarters[3]].mean() / yardstick_s[counts <= quarters[1]].mean()
     memory_growth = memory_mb[-1] / np.interp(quarters[1], counts, memory_mb)
     sweeper.visit_s = _PACED_VISIT_S
     frames_per_s, frame_s = await _zoom_about(window, watch)
@@ -142,7 +141,6 @@ async def _soak(window: MainWindow, sweeper: _Sweeper, path: Path, visits: int) 
     zooming = "after the soak, zooming the spectrum and heatmap as the run makes 100 ms visits"
     unanswered = "the longest gap in a 5 ms timer, from Start to the end of the zooming"
     flat_out = "simulated, judged and committed with no wait, drawn four times a second"
-    fixed = "the same for a fixed piece of work, timed between the frames"
     return [
         Figure(f"Frames a second, {size}", frames_per_s, at_least=30, method=zooming),
         Figure("Drawing one of those frames", 1e3 * frame_s, "ms", method="the window's CPU time"),
@@ -150,7 +148,6 @@ async def _soak(window: MainWindow, sweeper: _Sweeper, path: Path, visits: int) 
         Figure("Time per visit", 1e3 * float(np.median(visit_s)), "ms", method=flat_out),
         Figure("Growth of that time", visit_s[-1] / visit_s[0], "×", at_most=1.25, method=ends),
         Figure("Growth of its CPU time", visit_cpu_s[-1] / visit_cpu_s[0], "×", method=ends),
-        Figure("Drift of the machine", drift, "×", method=fixed),
         Figure("Memory", memory_mb.max(), "MB", at_most=1000, method="resident"),
         Figure("Growth of memory", memory_growth, "×", at_most=1.1, method=ends),
         Figure(
@@ -167,12 +164,12 @@ async def _soak(window: MainWindow, sweeper: _Sweeper, path: Path, visits: int) 
 
 
 async def _marks(window: MainWindow, visits: int) -> Floats:
-    """Rows of the visits made, two clocks, the yardstick and the memory, after the first pass."""
+    """Rows of the visits made, the time, the CPU time and the memory, after the first pass."""
     bench, marks, wanted = window.bench, [], WINDOWS
     while len(marks) < 2 or marks[-1][0] < visits:
         await _until(window, lambda wanted=wanted: bench.live.view.visits >= wanted)
         clocks_s = time.perf_counter(), time.process_time()
-        marks.append((bench.live.view.visits, *clocks_s, _yardstick_s(), _memory_mb()))
+        marks.append((bench.live.view.visits, *clocks_s, _memory_mb()))
         wanted = bench.live.view.visits + 1
     return np.transpose(marks)
 
@@ -210,12 +207,6 @@ def _share_visible(window: MainWindow) -> float:
         row = [image.pixelColor(place.x() + dx, place.y()) for dx in range(-reach, reach + 1)]
         seen.append(any(colour.name() != theme.colours().base for colour in row))
     return float(np.mean(seen))
-
-
-def _yardstick_s() -> float:
-    start_s = time.thread_time()
-    sorted(map(str, range(3_000)))
-    return time.thread_time() - start_s
 
 
 def _memory_mb() -> float:
