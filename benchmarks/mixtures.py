@@ -14,7 +14,7 @@ TRIAL = Trial(50, sample="mixture", strength=(0.001, 0.1), max_shots=10**12)
 
 def measure(quick: bool) -> list[Figure]:
     seeds = range(3 if quick else 150)
-    runs, sweep = run_all(TRIAL, seeds), run_all(replace(TRIAL, policy="sweep"), seeds[::10])
+    runs, sweep = run_all(TRIAL, seeds), run_all(replace(TRIAL, policy="sweep"), seeds[::5])
     named = [name in run.true_names for run in runs for name in run.result.names]
     components = [(part, run) for run in runs for part in run.sample.truth]
     found = [
@@ -23,7 +23,7 @@ def measure(quick: bool) -> list[Figure]:
         if part.strength * run.noise > (run.result.detection_limit or 0)
     ]
     above = f"{sum(found)} of the {len(found)} above the stated limit; {len(components)} in all"
-    slow, fast = mean_cost(sweep), mean_cost(runs[::10])
+    slow, fast = mean_cost(sweep), mean_cost(runs[::5])
     times = f"{slow:,.0f} against {fast:,.0f} shots, {len(sweep)} runs"
     right = f"{sum(named)} of {len(named)} in {len(runs)} runs"
     return [

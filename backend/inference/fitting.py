@@ -44,7 +44,8 @@ def fit(
 ) -> Fit:
     """Gauss-Newton from `start`, under the prior `rotor.constants_mhz + root @ N(0, 1)`.
 
-    Residuals beyond four sigma lose weight, and errors grow if the rest exceed `error_mhz`.
+    Residuals beyond four sigma lose weight, but never most of them. Errors grow if the rest
+    exceed `error_mhz`.
     """
     assigned = np.isfinite(observed_mhz)
     weight, unit = np.ones(np.count_nonzero(assigned)), start
@@ -54,7 +55,8 @@ def fit(
         slope = gradient[assigned] @ root / error_mhz
         residual = (observed_mhz - predicted_mhz)[assigned] / error_mhz
         if round_:
-            weight = 1 / np.maximum((residual / _OUTLIER) ** 4, 1)
+            sigma = max(float(np.median(np.abs(residual))), 1)
+            weight = 1 / np.maximum((residual / (_OUTLIER * sigma)) ** 4, 1)
         covariance = np.linalg.inv(np.eye(len(unit)) + (slope.T * weight) @ slope)
         step = covariance @ (slope.T @ (weight * residual) - unit)
         unit, residual = unit + step, residual - slope @ step

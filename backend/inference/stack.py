@@ -83,11 +83,10 @@ class Stack:
         return np.maximum(np.log(self._effort[cells] + 1e-300) / 4, self.log_gain[cells])
 
     def note_effort(self, window_mhz: Band, shots: float) -> None:
-        ends_mhz = np.array(window_mhz)
-        first, last = self.cells(ends_mhz)
-        self._effort[first : last + 1] += shots**2 * math.exp(
-            -4 * self.floor.expected(ends_mhz).max()
-        )
+        """At the noise that the planner expects in each cell, so that no visit promises twice."""
+        first, last = self.cells(np.array(window_mhz))
+        log_noise = self.floor.expected(self._cell_mhz(first, last))
+        self._effort[first : last + 1] += shots**2 * np.exp(-4 * log_noise)
 
     def add(self, spectrum: Spectrum, shots: int, boost: float = 1.0) -> None:
         """Stack a visit in which lines are `boost` times as tall as after the widest chirp."""
@@ -126,11 +125,14 @@ class Stack:
         low_mhz, high_mhz = self.band_mhz[0] + self.step_mhz * changed[[0, -1]]
         return low_mhz, high_mhz
 
+    def _cell_mhz(self, first: int, last: int) -> Floats:
+        return self.band_mhz[0] + self.step_mhz * np.arange(first, last + 1)
+
     def _resample(self, spectrum: Spectrum) -> tuple[slice, Floats, Floats]:
         """Each cell takes its nearest point, which keeps the noise Rayleigh. Gaps become NaN."""
         frequency = spectrum.frequency_mhz
         first, last = self.cells(frequency[[0, -1]])
-        cell_mhz = self.band_mhz[0] + self.step_mhz * np.arange(first, last + 1)
+        cell_mhz = self._cell_mhz(first, last)
         nearest = (np.interp(cell_mhz, frequency, np.arange(frequency.size)) + 0.5).astype(np.intp)
         steps = np.sort(np.diff(frequency[:65]))
         reach_mhz = max(steps[steps.size // 2], self.linewidth_mhz)

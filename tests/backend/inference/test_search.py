@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from chirpwise.backend import Candidate, Identifier, Request
-from chirpwise.backend.inference.fitting import fitted_candidate
+from chirpwise.backend.inference.fitting import fit, fitted_candidate
+from chirpwise.backend.inference.linearised import prior_root
 from chirpwise.backend.spectroscopy.rotor import Quadrupole
 
 BAND, KELVIN = (65_000.0, 75_000.0), 20
@@ -134,3 +135,12 @@ def test_a_molecule_with_the_same_b_plus_c_is_not_named(bench, seed):
 def test_it_finds_the_molecule_with_as_few_places_as_a_long_list_allows(bench, monkeypatch):
     monkeypatch.setattr("chirpwise.backend.inference.aim._PLACES_IN_ALL", 0)
     assert bench().fill(TRUTH, 0.3, BAND, KELVIN).run(engine_for(WRONG, RIGHT)).names == ("right",)
+
+
+def test_a_fit_to_scattered_lines_keeps_them_and_states_the_scatter():
+    lines, root = TRUTH.lines(BAND, KELVIN), prior_root(TRUTH.rotor, 0.003)
+    observed_mhz = lines.frequency_mhz + 3 * np.random.default_rng(0).choice([-1, 1], len(lines))
+    fields = fit(TRUTH.rotor, root, np.zeros(8), lines.quanta, observed_mhz, 0.1).as_fields()
+    assert fields["lines"] == len(lines)
+    assert fields["rms_mhz"] == pytest.approx(3, rel=0.2)
+    assert abs(fields["b_mhz"] - TRUE["b_mhz"]) < 3 * fields["b_error_mhz"]

@@ -86,3 +86,13 @@ def test_a_doppler_pair_is_one_line_and_a_spur_is_none():
     stack.add(spectrum, 1)
     plain = stack.z[stack.peaks.cell] > 8
     assert stack.peaks.frequency_mhz[plain] == pytest.approx(centres, abs=0.004)
+
+
+def test_a_visit_counts_where_it_is_quiet_although_its_edge_is_noisy():
+    """Otherwise the planner would ask again and again for a line that no visit can show."""
+    stack = Stack((1_000, 1_400), 0.5)
+    stack.floor.set_shape(np.array([1_050.0, 1_150.0]), np.array([1.0, 30.0]))
+    stack.note_effort((1_020, 1_120), 10_000)
+    line_mhz = np.array([1_050.0])
+    promised = np.log(100) - stack.floor.expected(line_mhz)
+    assert stack.log_effort(stack.cells(line_mhz)) == pytest.approx(promised)
