@@ -147,12 +147,19 @@ class Aimer:
     def _with_searches(
         self, known: Targets, share: Floats, by_scale: Floats, width_mhz: float
     ) -> tuple[Targets, Ints]:
-        searches, stack = self._case.searches, self._case.stack
+        searches, stack, mixture = (
+            self._case.searches,
+            self._case.stack,
+            self._case.question.mixture,
+        )
         parts, owners = [known], [np.arange(share.size)]
         rows, most = share.size, max(_PLACES_IN_ALL // len(searches.each), _FEWEST_PLACES)
         for index in searches.each:
             solution = searches.solutions.get(index)
-            search = searches.each[index] if solution is None else solution.search
+            search = searches.each[index]
+            if solution is not None and solution.search is not search:
+                # In a mixture, a twin's own question is whether it is there as well.
+                search, solution = (search, None) if mixture else (solution.search, solution)
             twins = [other for other, held in searches.solutions.items() if held is solution]
             lacking = max(1 - share[twins or [index]].sum() - 1e-9, 0)
             own = search.targets(width_mhz, most)

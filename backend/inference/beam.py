@@ -13,7 +13,7 @@ import numpy as np
 
 from chirpwise.backend.arrays import Floats, Ints
 from chirpwise.backend.inference import likelihood
-from chirpwise.backend.inference.foreign import PLAIN_Z, Foreign
+from chirpwise.backend.inference.foreign import BACKING_Z, PLAIN_Z, estimate_foreign
 from chirpwise.backend.inference.ledger import peak_ratio
 from chirpwise.backend.inference.likelihood import ALL_SCALES, LOG_SCALES, STEP
 from chirpwise.backend.inference.linearised import Linearised
@@ -51,13 +51,15 @@ class Branches:
 
 
 class Beam:
-    """What the searches of all candidates share about the data as they now stand."""
+    """What searches share about the data as they now stand, without the peaks that are `taken`."""
 
-    def __init__(self, stack: Stack, foreign: Foreign, thorough: bool = False) -> None:
-        self._stack, self._foreign = stack, foreign
+    def __init__(self, stack: Stack, taken: Ints, thorough: bool) -> None:
+        self._stack, self._foreign = stack, estimate_foreign(stack, taken)
         peaks = stack.peaks
-        kept = np.sort(np.argsort(-stack.z[peaks.cell], kind="stable")[:_MOST_PEAKS])
+        free = np.flatnonzero(~np.isin(peaks.cell, taken))
+        kept = np.sort(free[np.argsort(-stack.z[peaks.cell[free]], kind="stable")[:_MOST_PEAKS]])
         self.cells, self.frequency_mhz = peaks.cell[kept], peaks.frequency_mhz[kept]
+        self.backing = stack.z[self.cells] > BACKING_Z
         plain = self.cells[stack.z[self.cells] >= PLAIN_Z]
         self.width = _WIDEST if thorough else int(np.clip(20 * plain.size, 200, _WIDEST))
         self.scales = slice(0, 0)

@@ -21,6 +21,7 @@ from chirpwise.backend.spectroscopy.lines import Lines
 from chirpwise.backend.spectroscopy.origin import marked
 
 _NO_LINES = Lines.of([], [])
+_CLAIMING_NATS, _MOST_ROUNDS = 7.0, 6
 _MOST_RECONSIDERED, _FEWEST_PEAKS = 100, 6
 
 
@@ -78,6 +79,8 @@ class Case:
         # A verdict on one molecule must not rest on rivals' searches that are out of date.
         if self.question.answered_by(self.belief) and self.searches.repeat_all(shots):
             self.belief = self._believe()
+        if self.question.mixture and self.searches.each:
+            self._claim(shots, thorough)
         self.signs = self._read_signs()
 
     def reconsidered(self, shots: int) -> "Case":
@@ -136,6 +139,16 @@ class Case:
             return belief.any_of(log_ratio, self.log_prior, self)
         return belief.one_of(log_ratio, self.log_prior)
 
+    def _claim(self, shots: int, thorough: bool) -> None:
+        """Take the sure components' peaks from the other searches, which may then find more."""
+        for _ in range(_MOST_ROUNDS):
+            belief = self.belief
+            sure = [index for index in belief.rivals if belief.log_bayes[index] > _CLAIMING_NATS]
+            self.searches.claimed = {index: self.found_cells(index) for index in sure}
+            if not (thorough and self.searches.repeat_all(shots, thorough=True)):
+                return
+            self.belief = self._believe()
+
     def _explained(self) -> Ints:
         """The peaks of the best-supported candidate, and of any other that is probably there."""
         if not self.stack.peaks.cell.size:
@@ -148,4 +161,5 @@ class Case:
         def tallest_z(candidate: int) -> float:
             return float(self.stack.z[self.found_cells(candidate, tentative=True)].max(initial=0))
 
-        return read_signs(self.belief, self.question, tallest_z, self.searches.partial_fits())
+        fits = {index: search.partial_nats for index, search in self.searches.each.items()}
+        return read_signs(self.belief, self.question, tallest_z, fits)

@@ -15,6 +15,8 @@ from chirpwise.backend.inference.stack import GAIN_BINS, Stack, gain_bins
 
 PLAIN_Z = 4.7
 """Noise alone makes a peak this significant once in some 30,000 line widths."""
+BACKING_Z = 6.0
+"""A peak this significant is surely something, and a candidate that fits it is not dismissed."""
 _PRIOR_PEAKS, _PRIOR_LINEWIDTHS = 0.5, 500
 _MATCH_LINEWIDTHS = 1.5
 """The width within which a peak passes for a line."""

@@ -73,13 +73,19 @@ class Search:
         self._mimicry = Mimicry(self.model, self.root, self.rotor.b_mhz, self.peak_error_mhz)
         self.unassigned = self.log_ratio = np.zeros(LOG_SCALES.size)
         self.solution: Solution | None = None
+        self.partial_nats = -math.inf
+        """The best log ratio where a plain peak lifts it well above "nothing seen". Lines that
+        blend or stray can leave the true molecule with only such a fit."""
         self.peaks_seen, self.shots_seen = 0, 0
+        self.yielded_to: frozenset[int] = frozenset()
+        """The candidates whose peaks were left out."""
         self._telling = np.ones(len(self.model.lines), bool)
         self._targets: Targets | None = None
 
     def run(self, beam: Beam) -> None:
         self.unassigned = self.log_ratio = beam.nothing_seen(self.model, self._error_mhz)
         self.solution = self._targets = None
+        self.partial_nats = -math.inf
         if beam.scales.stop <= beam.scales.start or not len(self.model.lines):
             return
         branches, cut = beam.search(self.model, self.peak_error_mhz)
@@ -89,6 +95,10 @@ class Search:
         self.log_ratio = self.unassigned.copy()
         total = np.logaddexp(log_sum(branches.log_ratio, axis=0), np.minimum(cut, -1))
         self.log_ratio[beam.scales] = np.maximum(total, self.unassigned[beam.scales])
+        backed = (beam.backing[branches.peak] & (branches.peak >= 0)).any(axis=1)
+        if backed.any():
+            nats = log_sum(branches.log_ratio[backed], axis=0)
+            self.partial_nats = nats[nats > self.unassigned[beam.scales] + 2].max(initial=-np.inf)
         peak = branches.peak[0]
         observed_mhz = np.where(peak >= 0, beam.frequency_mhz[peak], np.nan)
         self.solution = Solution(

@@ -2,17 +2,25 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 
 import numpy as np
 
-from chirpwise.backend.arrays import Floats, nearest
+from chirpwise.backend.arrays import Floats, Ints, nearest
 from chirpwise.backend.inference.beam import Beam
-from chirpwise.backend.inference.foreign import estimate_foreign, plain_cells
+from chirpwise.backend.inference.foreign import plain_cells
+from chirpwise.backend.inference.likelihood import SCALE_STEP
 from chirpwise.backend.inference.search import Search, Solution
 from chirpwise.backend.inference.stack import Stack
 
 _PLAIN_NATS = 6.0
 """Evidence beyond which an assignment is taken seriously enough to fit and to share."""
+_DISTINCT_NATS = 12.0
+"""Evidence beyond which a fit is a molecule in its own right."""
+_SATELLITE_SHIFT, _ISOTOPE_SHIFT = 0.005, 0.03
+"""As shares of A, B and C."""
+_HINT_NATS = 2.0
+_ISOTOPE_NATS = math.log(15)
 _SEARCHES_PER_VISIT = 2
 
 
@@ -24,15 +32,18 @@ class Searches:
         self.log_ratio = {index: search.log_ratio for index, search in searches.items()}
         self.solutions: dict[int, Solution] = {}
         """Of the candidates that plainly fit some lines."""
+        self.claimed: dict[int, Ints] = {}
+        """A mixture's sure components, the best first, and their peaks. Those that come after are
+        searched for without these, or a strong neighbour would hide them, or keep them in doubt."""
         self._stack = stack
 
     def repeat_urgent(self, shots: int) -> None:
         if not self.each:
             return
         peaks = plain_cells(self._stack).size
-        urgency = {search: self._urgency(search, peaks, shots) for search in self._stale(shots)}
-        first = sorted(urgency, key=lambda search: -urgency[search])[:_SEARCHES_PER_VISIT]
-        self._repeat([search for search in first if urgency[search] >= 1], shots, thorough=False)
+        urgency = {index: self._urgency(index, peaks, shots) for index in self._stale(shots)}
+        first = sorted(urgency, key=lambda index: -urgency[index])[:_SEARCHES_PER_VISIT]
+        self._repeat([index for index in first if urgency[index] >= 1], shots, thorough=False)
 
     def repeat_all(self, shots: int, thorough: bool = False) -> bool:
         """Whether any was out of date. A thorough search follows more branches."""
@@ -40,49 +51,60 @@ class Searches:
         self._repeat(stale, shots, thorough)
         return bool(stale)
 
-    def partial_fits(self) -> dict[int, float]:
-        """The best log ratio of each candidate that peaks lift well above "nothing seen".
-
-        Lines that blend or stray can leave the true molecule with only such a fit.
-        """
-        lifted = {i: s.log_ratio[s.log_ratio > s.unassigned + 2] for i, s in self.each.items()}
-        return {index: float(ratios.max()) for index, ratios in lifted.items() if ratios.size}
-
     def forget(self) -> None:
         for search in self.each.values():
             search.shots_seen = -1
 
     def claims_mhz(self, candidate: int) -> Floats:
-        solution = self.solutions.get(candidate) or self.each[candidate].solution
-        if solution is None:
-            return np.empty(0)
-        return np.sort(solution.observed_mhz[np.isfinite(solution.observed_mhz)])
+        return _assigned_mhz(self.solutions.get(candidate) or self.each[candidate].solution)
 
     def without(self, candidate: int, claims_mhz: Floats) -> Floats:
-        """A fit that leans on claimed peaks is worth nothing once a third of them are gone."""
-        own_mhz, log_ratio = self.claims_mhz(candidate), self.log_ratio[candidate]
+        """Its own fit, which is worth nothing once a third of its peaks are claimed."""
+        search, held = self.each[candidate], self.solutions.get(candidate)
+        if held and held.search is not search and _one_molecule(held, search.solution):
+            return np.minimum(search.log_ratio, 0)
+        own_mhz = _assigned_mhz(search.solution)
         gap_mhz = np.abs(claims_mhz[nearest(claims_mhz, own_mhz)] - own_mhz)
         lost = np.count_nonzero(gap_mhz < self._stack.linewidth_mhz) / max(own_mhz.size, 1)
-        return np.minimum(log_ratio, log_ratio * max(1 - 3 * lost, 0))
+        return np.minimum(search.log_ratio, search.log_ratio * max(1 - 3 * lost, 0))
 
-    def _stale(self, shots: int) -> list[Search]:
-        return [search for search in self.each.values() if search.shots_seen != shots]
+    def _claimants(self, candidate: int) -> frozenset[int]:
+        """Those ahead of it, but for any that has only borrowed its fit."""
+        own = self.each[candidate].solution
+        ahead = takewhile(lambda other: other != candidate, self.claimed)
+        return frozenset(
+            other for other in ahead if not own or self.solutions.get(other) is not own
+        )
 
-    def _repeat(self, searches: Sequence[Search], shots: int, thorough: bool) -> None:
-        if not searches:
-            return
-        stack = self._stack
-        beam = Beam(stack, estimate_foreign(stack, np.empty(0, np.intp)), thorough)
-        for search in searches:
-            search.run(beam)
-            search.peaks_seen, search.shots_seen = plain_cells(stack).size, shots
-        self._share()
+    def _stale(self, shots: int) -> list[int]:
+        return [
+            index
+            for index, search in self.each.items()
+            if search.shots_seen != shots or search.yielded_to != self._claimants(index)
+        ]
 
-    def _urgency(self, search: Search, peaks: int, shots: int) -> float:
+    def _repeat(self, candidates: Sequence[int], shots: int, thorough: bool) -> None:
+        beams: dict[frozenset[int], Beam] = {}
+        for index in candidates:
+            search, ahead = self.each[index], self._claimants(index)
+            if ahead not in beams:
+                taken = np.concatenate(
+                    [np.empty(0, np.intp), *map(self.claimed.__getitem__, ahead)]
+                )
+                beams[ahead] = Beam(self._stack, np.unique(taken), thorough)
+            search.run(beams[ahead])
+            search.peaks_seen, search.shots_seen = plain_cells(self._stack).size, shots
+            search.yielded_to = ahead
+        if candidates:
+            self._share()
+
+    def _urgency(self, candidate: int, peaks: int, shots: int) -> float:
+        search = self.each[candidate]
         new_peaks = abs(peaks - search.peaks_seen) / (1 + 0.15 * search.peaks_seen)
         new_shots = (shots - search.shots_seen) / (1 + 0.25 * search.shots_seen)
+        new_claims = search.yielded_to != self._claimants(candidate)
         promise = np.clip(search.log_ratio.max(), 0, 3)
-        return float((new_peaks + new_shots) * (1 + promise))
+        return float((new_peaks + new_shots + new_claims) * (1 + promise))
 
     def _share(self) -> None:
         """Candidates that can reach the same constants are one molecule: only priors split them."""
@@ -100,10 +122,33 @@ class Searches:
     def _lend(self, solution: Solution, other: int, log_odds: float) -> None:
         borrower = self.each[other]
         lent = solution.search.log_ratio + log_odds
-        same = borrower.solution is not None and (
-            np.isin(borrower.solution.cells, solution.cells).sum()
-            > borrower.solution.cells.size / 2
-        )
-        if log_odds > -20 and (same or lent.max() > max(borrower.log_ratio.max(), 0)):
+        same = _one_molecule(solution, borrower.solution)
+        own = borrower.log_ratio.max()
+        # A plain fit to other peaks is another molecule, however much weaker.
+        if log_odds > -20 and (same or (max(own, 0) < lent.max() and own < _DISTINCT_NATS)):
             self.log_ratio[other] = np.maximum(lent, borrower.unassigned)
             self.solutions[other] = solution
+
+
+def _one_molecule(solution: Solution, other: Solution | None) -> bool:
+    """Whether the other fit has the same peaks, or could be a satellite of this one.
+
+    Internal rotation and vibration give a second set of lines with nearly the same constants.
+    Rare isotopologues lie further off, but are far weaker.
+    """
+    if other is None or not other.cells.size:
+        return False
+    if np.isin(other.cells, solution.cells).sum() > other.cells.size / 2:
+        return True
+    if other.search.log_ratio.max() < _HINT_NATS:
+        return False
+    ours, theirs = solution.constants_mhz[:3], other.constants_mhz[:3]
+    fainter = SCALE_STEP * (solution.search.log_ratio.argmax() - other.search.log_ratio.argmax())
+    reach = _ISOTOPE_SHIFT if fainter > _ISOTOPE_NATS else _SATELLITE_SHIFT
+    return bool((np.abs(theirs - ours) <= reach * ours).all())
+
+
+def _assigned_mhz(solution: Solution | None) -> Floats:
+    if solution is None:
+        return np.empty(0)
+    return np.sort(solution.observed_mhz[np.isfinite(solution.observed_mhz)])

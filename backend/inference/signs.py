@@ -7,11 +7,12 @@ import numpy as np
 
 from chirpwise.backend.arrays import Bools, Ints
 from chirpwise.backend.inference.belief import Belief, Question
+from chirpwise.backend.inference.foreign import BACKING_Z
 
 NEGLIGIBLE = 0.005
 """A probability. In a long list, every spur fits some candidates by chance."""
 _HINT_NATS = 1.5
-_BACKED_NATS, _BACKED_Z = 0.7, 6.0
+_BACKED_NATS = 0.7
 _UNSETTLED_NATS, _PROMISING_NATS = -4.5, 1.0
 
 
@@ -24,7 +25,7 @@ class Signs:
     contending: Bools
     """It is backed, or the evidence favours it."""
     unsettled: Bools
-    """Some peaks fit its computed constants, so it is not known to be absent."""
+    """A plain peak fits its computed constants, so it is not known to be absent."""
     unanswered: Bools
     """It is so plain a lead that the verdict cannot be "none"."""
     group: Ints
@@ -39,11 +40,12 @@ def read_signs(
 ) -> Signs:
     """`tallest_z` gives a candidate's best peak, and `partial_fits` its search's best log ratio."""
     backed = (belief.log_ratio.max(axis=1) > _BACKED_NATS) & (belief.log_bayes > -_BACKED_NATS)
-    backed[backed] = [tallest_z(index) > _BACKED_Z for index in np.flatnonzero(backed).tolist()]
+    backed[backed] = [tallest_z(index) > BACKING_Z for index in np.flatnonzero(backed).tolist()]
     contending = backed | (belief.log_bayes > _HINT_NATS)
     group = _passing_group(belief, question, contending)
     fit_nats = np.full(backed.size, -np.inf)
-    if not group.size:  # Otherwise the peaks are known to be the group's.
+    # Once a molecule is known to be there, its many weaker lines give chance fits to all others.
+    if not group.size and belief.probability.max() < question.confidence:
         fit_nats[list(partial_fits)] = list(partial_fits.values())
     unanswered = (fit_nats > _PROMISING_NATS) | (backed & (not question.mixture))
     unanswered &= belief.probability > NEGLIGIBLE

@@ -45,8 +45,11 @@ def judge(
     signs = case.signs
     best = min(log_limits.min(), 1.5 - float(case.stack.deepest_log_gain))
     reached = log_limits < max(best, log_goal or -math.inf) + _UNTESTED
-    absent = reached & ~signs.unsettled & ~signs.contending
-    tested = absent | signs.contending
+    shown = signs.contending | belief.twins(case.question.confidence) & (
+        belief.probability > _HINT_PROBABILITY
+    )
+    absent = reached & ~signs.unsettled & ~shown
+    tested = absent | shown
     if log_goal is None:
         ruling = _one_of(case, aim, spent, bool(tested.any()))
     else:

@@ -46,6 +46,12 @@ def test_trifluorotoluene_is_fitted_from_estimates(judge):
     assert constants == pytest.approx([2086.9, 1201.4, 766.0], abs=0.5)
 
 
+def test_the_methyl_rotors_second_set_of_lines_is_not_a_second_isomer(judge):
+    result = judge("trifluorotoluene", 2, "estimated.csv", mixture=True)
+    assert (result.verdict, result.names) == ("indistinguishable", ())
+    assert "2,3,6-trifluorotoluene" not in result.untested
+
+
 def test_the_cell_holds_two_species_and_cannot_test_the_main_one(judge):
     result = judge("ocs_cell", 300, mixture=True)
     assert set(result.names) == {"OC34S", "OCS_v2=1"}

@@ -144,3 +144,28 @@ def test_a_fit_to_scattered_lines_keeps_them_and_states_the_scatter():
     assert fields["lines"] == len(lines)
     assert fields["rms_mhz"] == pytest.approx(3, rel=0.2)
     assert abs(fields["b_mhz"] - TRUE["b_mhz"]) < 3 * fields["b_error_mhz"]
+
+
+@pytest.mark.parametrize("live", [False, True])
+def test_a_mixture_of_neighbours_names_both_and_excludes_the_third(bench, live):
+    """The weaker one's constants could also reach the stronger one's lines."""
+    second = replace(computed("truth", (0.975, 1.012, 1.008)), relative_uncertainty=0)
+    near = computed("near", (0.978, 1.01, 1.01), 0.01)
+    candidates = [computed("right", (1.003, 0.998, 1.002), 0.01), near, WRONG]
+    source = bench().fill(TRUTH, 3, BAND, KELVIN).fill(second, 1, BAND, KELVIN)
+    engine = engine_for(*candidates, mixture=True, dynamic_range=10)
+    result = source.run(engine) if live else source.sweep(engine, 100, BAND)
+    if not live:
+        engine.set_budget(result.shots)
+        result = engine.result
+    assert (result.verdict, set(result.names)) == ("identified", {"right", "near"})
+    assert result.fitted["near"]["b_mhz"] == pytest.approx(second.rotor.b_mhz, abs=1)
+    assert result.abundances["wrong"].upper_limit > 0
+
+
+def test_a_rare_isotopologue_is_not_taken_for_a_neighbour(bench):
+    heavier = replace(computed("truth", (0.99, 0.985, 0.987)), relative_uncertainty=0)
+    candidates = [computed("right", (1, 1, 1), 0.01), computed("near", (0.98, 0.97, 0.975), 0.01)]
+    source = bench().fill(TRUTH, 100, BAND, KELVIN).fill(heavier, 2, BAND, KELVIN)
+    engine = Identifier(candidates, BAND, temperature_k=KELVIN, max_shots=10_000, mixture=True)
+    assert "near" not in source.sweep(engine, 100, BAND).names
