@@ -220,12 +220,12 @@ def _entropy(findings: Findings, _: str) -> Figure:
     axes = figure.subplots()
     marker = "o" if len(history.number) < 100 else ""
     axes.plot(history.total_shots, history.entropy, color=_BLUE, marker=marker, clip_on=False)
-    level = findings.view.result.stopping_entropy
-    axes.axhline(level, color=_ORANGE, linestyle="--", label="stopping level")
+    if level := findings.view.result.stopping_entropy:  # A mixture has none.
+        axes.axhline(level, color=_ORANGE, linestyle="--", label="stopping level")
+        axes.legend()
     axes.set(xlabel="Shots", ylabel="Entropy (nats)", xlim=(0, None), ylim=(0, None))
     axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.0f}"))
-    axes.legend()
     return figure
 
 

@@ -81,6 +81,8 @@ class _Layout:
             missing = [key for key in missing if key not in _NOT_FOR_LINEAR]
         if missing:
             advice = "" if optional else " The last is 'measured', 'computed' or a share, as 0.01."
+            if any("\ufffd" in heading.text for heading in table.headings):
+                advice = " Some headings are not in UTF-8, so save the file as CSV in UTF-8."
             raise InputError(
                 f"the table of constants has no column {', '.join(missing)}. It needs "
                 f"{', '.join(needed)}.{advice}"

@@ -43,7 +43,8 @@ class Belief:
         twins = np.zeros(self.probability.size, bool)
         for best, shares in self.rivals.items():
             if self.probability[best] < confidence <= self.probability[best] + sum(shares.values()):
-                twins[[best, *shares]] = True
+                least = max(shares.values()) / 20
+                twins[[best, *(other for other, share in shares.items() if share >= least)]] = True
         return twins
 
     def log_limits(self) -> Floats:

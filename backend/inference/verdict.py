@@ -45,9 +45,7 @@ def judge(
     signs = case.signs
     best = min(log_limits.min(), 1.5 - float(case.stack.deepest_log_gain))
     reached = log_limits < max(best, log_goal or -math.inf) + _UNTESTED
-    shown = signs.contending | belief.twins(case.question.confidence) & (
-        belief.probability > _HINT_PROBABILITY
-    )
+    shown = signs.contending | belief.twins(case.question.confidence)
     absent = reached & ~signs.unsettled & ~shown
     tested = absent | shown
     if log_goal is None:
@@ -82,9 +80,10 @@ def judge(
         case.found_cells(index, True).size == 1 for index in ruling.unresolved[:1] if ruling.done
     ]
     worth_listing = int((belief.probability[ruling.unresolved] > NEGLIGIBLE).sum())
+    fewest = 2 if ruling.verdict == "indistinguishable" else 1
     circumstances = Circumstances(
         case.question,
-        unresolved=tuple(names[ruling.unresolved[: max(worth_listing, 1)]]),
+        unresolved=tuple(names[ruling.unresolved[: max(worth_listing, fewest)]]),
         spent=spent,
         lone_line=any(lone),
         lineless=not case.strongest.any(),
@@ -120,7 +119,7 @@ def _any_of(
     named = _ranked(belief.probability, present)
     hinted = ~present & (belief.probability > _HINT_PROBABILITY) & case.signs.contending
     twins = belief.twins(confidence)
-    hinted[twins] = belief.probability[twins] > _HINT_PROBABILITY
+    hinted |= twins & ~present
     hints = _ranked(belief.probability, hinted)
     pending = ~present & (allowed | hinted)
     if not (spent or not pending.any() or aim().exhausted()[pending].all()):
@@ -146,7 +145,7 @@ def _also_present(case: Case, named: Ints) -> Ints:
     mixture = case.as_mixture()
     there = plain & (mixture.probability >= confidence)
     if named.size:
-        twins = mixture.twins(confidence) & (mixture.probability > _HINT_PROBABILITY)
+        twins = mixture.twins(confidence)
         there |= plain & twins & (not twins[named].any())
     return _ranked(mixture.probability, there) if named.size or there.sum() > 1 else _NOBODY
 

@@ -30,14 +30,20 @@ class Rehearsal:
     right: int
     """The runs that named just what the simulated cell held."""
     strength: float
+    wrong: int = 0
+    """The runs that identified a molecule which it did not hold."""
 
     @property
     def summary(self) -> str:
+        rest = self.runs - self.right - self.wrong
+        outcomes = f"{self.right} named the right molecules"
+        outcomes += f", {self.wrong} a wrong one" if self.wrong else ""
+        outcomes += f", and {rest} missed a molecule or left it undecided" if rest else ""
         return (
-            f"Expect about {duration(self.median_s)} of instrument time. The longest of "
-            f"{self.runs} simulated runs took {duration(self.longest_s)}, and {self.right} named "
-            f"the right molecules. This assumes a signal-to-noise ratio of {self.strength:g} in "
-            "one shot for the strongest line; half of that takes about four times as long."
+            f"Expect about {duration(self.median_s)} of instrument time. Of {self.runs} simulated "
+            f"runs, {outcomes}. The longest took {duration(self.longest_s)}. This assumes a "
+            f"signal-to-noise ratio of {self.strength:g} in one shot for the strongest line; half "
+            "of that takes about four times as long."
         )
 
 
@@ -64,7 +70,7 @@ def rehearse(
     visible = [each.name for each in candidates if len(each.strong_lines(band_mhz, temperature_k))]
     if not visible:
         raise InputError("No candidate has a line in the band, so there is nothing to rehearse.")
-    times_s, right = [], 0
+    times_s, right, wrong = [], 0, 0
     for index in range(runs):
         drawn = {} if sample.empty else {visible[index * len(visible) // runs]: 1.0}
         held = sample.molecules or drawn
@@ -77,7 +83,8 @@ def rehearse(
         result = asyncio.run(_play(analysis, simulator, tick))
         times_s.append(analysis.total_s)
         right += set(result.names) == set(held)
-    return Rehearsal(statistics.median(times_s), max(times_s), runs, right, sample.strength)
+        wrong += result.verdict == "identified" and not set(result.names) <= set(held)
+    return Rehearsal(statistics.median(times_s), max(times_s), runs, right, sample.strength, wrong)
 
 
 async def _play(analysis: Analysis, simulator: Spectrometer, tick: "partial[None]") -> Result:

@@ -73,7 +73,9 @@ _EVIDENCE: list[Column[LineEvidence]] = [
         "Status", lambda line: line.status, "", "not looked at", tone=lambda e: _TONES[e.status]
     ),
     Column("MHz", lambda line: line.frequency_mhz, ",.3f", MEGAHERTZ),
-    Column("S/N", lambda line: line.signal_to_noise or None, ",.1f", "000.0", "Signal to noise."),
+    Column(
+        "S/N", lambda line: line.signal_to_noise or None, ",.1f", "00,000.0", "Signal to noise."
+    ),
     Column(
         "Nats",
         lambda line: line.log_ratio or None,

@@ -169,6 +169,8 @@ class SpectrumPanel(Panel):
         if waiting:
             return
         if self.fresh("evidence", view.evidence):
+            if [each.name for each in plot.sticks if each.name] != list(view.evidence):
+                plot.tip.hide()
             chosen = iter(view.evidence.items())
             for sticks in plot.sticks:
                 sticks.show_lines(*next(chosen, ("", ())))

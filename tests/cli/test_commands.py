@@ -178,3 +178,12 @@ def test_help_is_complete_and_imports_no_numerics():
     assert not any(name in done.stderr for name in ("numpy", "pydantic", "PySide6"))
     assert all(chirpwise(name, "--help").exit_code == 0 for name in COMMANDS)
     assert all(name in chirpwise("setup", "--help").stdout for name in demo_names())
+
+
+@pytest.mark.parametrize(("demo", "warned"), [("bench", True), ("propene", False)])
+def test_showing_a_crashed_rack_session_warns_of_the_outputs(tmp_path, demo, warned):
+    (tmp_path / "a.toml").write_text(chirpwise("setup", demo).stdout, encoding="utf-8")
+    chirpwise("run", "a.toml", "--out", "a.chirp")
+    with Session.open(tmp_path / "a.chirp", write=True) as session:
+        session.set_facts(running=True)
+    assert ("outputs may still be on" in chirpwise("show", "a.chirp").stderr) == warned

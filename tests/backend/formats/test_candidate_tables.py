@@ -195,3 +195,10 @@ def test_columns_from_a_papers_table(write):
 def test_a_lines_decibels_become_a_magnitude(write):
     (found,) = read_candidates(write("a.csv", "Frequency,Intensity (dB)\n9500.1,20\n9600.1,-20\n"))
     assert found.catalog.lines.intensity == pytest.approx([10, 0.1])
+
+
+def test_headings_in_another_encoding_are_named_as_the_cause(tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_text(CONSTANTS.replace("mu_", "\N{MICRO SIGN}_"), encoding="cp1252")
+    with pytest.raises(InputError, match="not in UTF-8"):
+        read_candidates(path)

@@ -211,6 +211,8 @@ def test_a_rehearsal_foretells_the_time_and_a_weaker_sample_takes_longer(path):
     assert usual.right == usual.runs == 5
     assert 1 / 5 < usual.median_s / finish(path).view.instrument_s < 5
     assert weak.median_s > 3 * usual.median_s
+    hopeless = rehearse(*arguments, strength=1e-5, runs=2)
+    assert "0 named the right molecules, and 2 missed a molecule" in hopeless.summary
 
 
 async def test_a_replay_uses_each_piece_once_even_across_a_resume(tmp_path):

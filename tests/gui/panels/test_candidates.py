@@ -20,8 +20,11 @@ async def judged(user, tmp_path, setup=None, candidates=None):
 async def test_a_picked_candidate_stays_picked_through_a_sort(user, tmp_path):
     panel = await judged(user, tmp_path)
     assert panel.tally.text().startswith("b: ")
+    click_row(panel.evidence, 0)
+    assert user.docks.spectrum.plot.tip.isVisible()
     click_row(panel.ranking, [row[0] for row in cells(panel.ranking)].index("d"))
     await user.until(lambda: panel.tally.text().startswith("d: "))
+    await user.until(lambda: not user.docks.spectrum.plot.tip.isVisible())
     assert len(cells(panel.evidence)) == 12
     QTest.mouseClick(panel.ranking.horizontalHeader().viewport(), LEFT)
     assert [row[0] for row in cells(panel.ranking)] == ["a", "b", "c", "d", "none of these"]
