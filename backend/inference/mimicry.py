@@ -27,21 +27,24 @@ class Mimicry:
     def __init__(
         self, model: Linearised, root: Floats, b_mhz: float, peak_error_mhz: float
     ) -> None:
-        a, b = (np.append(root[axis], 0) for axis in (0, 1))
-        a_error_mhz, b_error_mhz = np.linalg.norm(root[:2], axis=1)
+        self._model = model
+        self._a, self._b = (np.append(root[axis], 0) for axis in (0, 1))
+        b_error_mhz = float(np.linalg.norm(self._b))
         self._slope = model.slope_mhz / np.hypot(peak_error_mhz, model.error_mhz[:, None])
-        strong = self._slope[:_STRONG_LINES][model.log_intensity[:_STRONG_LINES] > _STRONG_NATS]
-        attainable_mhz = math.sqrt(a @ np.linalg.solve(np.eye(a.size) + strong.T @ strong, a))
-        open_a_mhz = max(_SETTLED_A * a_error_mhz, 1.5 * attainable_mhz)
-        open_b_mhz = max(min(0.1 * b_error_mhz, _SETTLED_B * b_mhz), 5 * peak_error_mhz)
+        self._open_b_mhz = max(min(0.1 * b_error_mhz, _SETTLED_B * b_mhz), 5 * peak_error_mhz)
         # To leave only A open, a mimic must lie within the errors of both other constants.
-        rarer = 2 * max(math.log(0.012 * b_mhz / b_error_mhz), 0)
-        self._tests = (a, open_a_mhz, _RARITY_NATS + rarer), (b, open_b_mhz, _RARITY_NATS)
+        self._rarity_a = _RARITY_NATS + 2 * max(math.log(0.012 * b_mhz / b_error_mhz), 0)
 
     def doubt(self, branches: Branches) -> tuple[float, Bools]:
-        """What to take from the log ratio of every branch, and the lines that could restore it."""
+        """What to take from the log ratio of every branch, and the lines that could restore it.
+
+        The best branch must come first.
+        """
         nats, settling = 0.0, np.ones(self._slope.shape[0], bool)
-        for constant, error_mhz, rarity in self._tests:
+        for constant, error_mhz, rarity in (
+            (self._a, self._open_a_mhz(branches), self._rarity_a),
+            (self._b, self._open_b_mhz, _RARITY_NATS),
+        ):
             loose = np.flatnonzero(branches.covariance @ constant @ constant > error_mhz**2)
             excess = log_sum(branches.log_ratio[loose], axis=0).max() - rarity if loose.size else 0
             if excess > nats:
@@ -51,3 +54,14 @@ class Mimicry:
                 gain = pull**2 / variance
                 nats, settling = float(excess), gain > 0.3 * gain[:_STRONG_LINES].max()
         return nats, settling
+
+    def _open_a_mhz(self, branches: Branches) -> float:
+        """Only the types of line that the best open fit has count: a computed dipole may be off."""
+        a, model = self._a, self._model
+        settled_mhz = _SETTLED_A * math.sqrt(a @ a)
+        best = (branches.covariance @ a @ a > settled_mhz**2).argmax()
+        axes = model.axis[branches.peak[best] >= 0]
+        seen = np.flatnonzero(np.isin(model.axis, axes))[:_STRONG_LINES]
+        strong = self._slope[seen[model.log_intensity[seen] > _STRONG_NATS]]
+        attainable_mhz = math.sqrt(a @ np.linalg.solve(np.eye(a.size) + strong.T @ strong, a))
+        return max(settled_mhz, 1.5 * attainable_mhz)

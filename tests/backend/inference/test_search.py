@@ -169,3 +169,11 @@ def test_a_rare_isotopologue_is_not_taken_for_a_neighbour(bench):
     source = bench().fill(TRUTH, 100, BAND, KELVIN).fill(heavier, 2, BAND, KELVIN)
     engine = Identifier(candidates, BAND, temperature_k=KELVIN, max_shots=10_000, mixture=True)
     assert "near" not in source.sweep(engine, 100, BAND).names
+
+
+def test_a_type_lines_are_enough_where_the_computed_b_type_ones_are_absent(bench):
+    band, constants = (8_000.0, 18_000.0), np.array([10_098.0, 1_456.0, 1_329.0])
+    truth = Candidate.from_constants("truth", *constants, (2, 0, 0))
+    top = Candidate.from_constants("top", *constants * 1.004, (2, 1.3, 0), None, 0.01)
+    engine = Identifier([top], band, temperature_k=2, max_shots=10_000, confidence=0.9999)
+    assert bench().fill(truth, 8, band, 2).sweep(engine, 100, band).names == ("top",)
