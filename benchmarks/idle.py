@@ -1,6 +1,9 @@
 """A whole run through the real drivers, with 100 candidates and 100 ms visits. The instrument is
 idle whenever its digitizer is not taking shots, by the simulated rack's own count. All of that is
-charged to the software, even the time that the stand-ins take to answer."""
+charged to the software, even the time that the stand-ins take to answer.
+
+The drivers' checked commands alone take about all of the 5%. The rest could be hidden only by
+choosing each visit before the last is judged, which would add at least one visit to every run."""
 
 import asyncio
 import multiprocessing
