@@ -32,10 +32,11 @@ def print_session(session: "Session", *, as_json: bool, save_fit: str | None) ->
     print_result(result, as_json=as_json, instrument_s=0 if recorded else spent_s)
     if session.setup.simulated:
         click.echo("The data are simulated.", err=as_json)
+    interrupted = session.interrupted
     if not result.done:
-        state = "was cut off" if session.interrupted else "is not finished"
+        state = "was cut off" if interrupted else "is not finished"
         click.echo(f'The run {state}. To continue: chirpwise resume "{session.path}"', err=True)
-    if session.interrupted and session.setup.instrument.kind in ("rack", "plugin"):
+    if interrupted and session.setup.instrument.kind in ("rack", "plugin"):
         click.echo("The instruments' outputs may still be on. Check them.", err=True)
     if save_fit is not None:
         save_fit_as(save_fit, session.candidates, result)

@@ -147,19 +147,15 @@ class Aimer:
     def _with_searches(
         self, known: Targets, share: Floats, by_scale: Floats, width_mhz: float
     ) -> tuple[Targets, Ints]:
-        searches, stack, mixture = (
-            self._case.searches,
-            self._case.stack,
-            self._case.question.mixture,
-        )
+        searches, stack = self._case.searches, self._case.stack
         parts, owners = [known], [np.arange(share.size)]
         rows, most = share.size, max(_PLACES_IN_ALL // len(searches.each), _FEWEST_PLACES)
         for index in searches.each:
-            solution = searches.solutions.get(index)
-            search = searches.each[index]
-            if solution is not None and solution.search is not search:
-                # In a mixture, a twin's own question is whether it is there as well.
-                search, solution = (search, None) if mixture else (solution.search, solution)
+            solution, search = searches.solutions.get(index), searches.each[index]
+            if solution and not self._case.question.mixture:
+                search = solution.search
+            elif solution and solution.search is not search:
+                solution = None  # In a mixture, a twin's own question is whether it is there too.
             twins = [other for other, held in searches.solutions.items() if held is solution]
             lacking = max(1 - share[twins or [index]].sum() - 1e-9, 0)
             own = search.targets(width_mhz, most)

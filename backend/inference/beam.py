@@ -79,7 +79,7 @@ class Beam:
         return np.asarray(unseen.sum(axis=0, dtype=float))
 
     def search(self, model: Linearised, sharp_mhz: float) -> tuple[Branches, Floats]:
-        """The surviving branches, and by scale the log ratio of those cut off."""
+        """The surviving branches, the best first, and by scale the log ratio of those cut off."""
         lines, size = model.slope_mhz.shape
         scales = LOG_SCALES[self.scales].size
         roots = np.log([1 - _SPLIT_CHANCE, _SPLIT_CHANCE])
@@ -97,7 +97,8 @@ class Beam:
         cut = np.full(scales, 1e-30)
         for line in range(visible.size):
             branches = self._branch(branches, model, line, sharp_mhz, worth[:, line], cut)
-        return branches, np.log(cut)
+        order = np.argsort(-branches.log_ratio.max(axis=1), kind="stable")
+        return branches.take(order), np.log(cut)
 
     def _worth(self, log_intensity: Floats) -> Floats:
         """By peak, line and scale: the log ratio of a match, less the log density of its place."""

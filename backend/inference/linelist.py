@@ -6,19 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from chirpwise.backend.arrays import Bools, Floats, Ints, nearest
-from chirpwise.backend.spectroscopy.candidate import Candidate
+from chirpwise.backend.spectroscopy.candidate import MOST_JUDGED, WEAKEST_JUDGED, Candidate
 from chirpwise.backend.spectroscopy.lines import Lines
 
 TEMPERATURE_FACTORS = np.array([1.0, 0.5, 2.0])
 LOG_TEMPERATURE_PRIOR = np.log([0.7, 0.15, 0.15])
 """Each candidate may be colder or warmer than assumed."""
 
-_WEAKEST = 1e-5
-"""Of the candidate's strongest line in the band."""
+_LINES_PER_FEATURE = 3
+"""How many lines are read for each feature that is kept, since blends merge."""
 _HOPELESS = 20.0
 """A lower level this many kT above the lowest is empty."""
 _VAGUEST_MHZ = 25.0
-_LINES_IN_ALL, _LINES_EACH = 200_000, (40, 2_000)
+_LINES_IN_ALL, _LINES_EACH = 200_000, (40, MOST_JUDGED // _LINES_PER_FEATURE)
 _ERROR_RADIUS = 2.0
 _NEIGHBOURS = 40
 
@@ -84,8 +84,10 @@ def features_of(
         energy_kt = (lines.lower_energy_k - lowest_k) / temperature_k
     usable = (energy_kt < _HOPELESS) & (lines.uncertainty_mhz < _VAGUEST_MHZ)
     intensity = np.where(usable, lines.intensity, 0)
-    index = np.flatnonzero(intensity > _WEAKEST * intensity.max(initial=0))
-    index = np.sort(index[np.argsort(-intensity[index], kind="stable")[: 3 * most]])
+    index = np.flatnonzero(intensity > WEAKEST_JUDGED * intensity.max(initial=0))
+    index = np.sort(
+        index[np.argsort(-intensity[index], kind="stable")[: _LINES_PER_FEATURE * most]]
+    )
     uncertainty_mhz = lines.uncertainty_mhz[index]
     stands, frequency_mhz, total = _merge(
         lines.frequency_mhz[index], intensity[index], uncertainty_mhz, linewidth_mhz

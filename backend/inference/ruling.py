@@ -49,7 +49,7 @@ def rule_on_mixture(
     present = belief.probability >= confidence
     named = _ranked(belief.probability, present)
     hinted = ~present & (belief.probability > _HINT_PROBABILITY) & case.signs.contending
-    twins = belief.twins(confidence)
+    twins = case.signs.twins
     hinted |= twins & ~present
     hints = _ranked(belief.probability, hinted)
     pending = ~present & (allowed | hinted)

@@ -89,7 +89,6 @@ class Search:
         if beam.scales.stop <= beam.scales.start or not len(self.model.lines):
             return
         branches, cut = beam.search(self.model, self.peak_error_mhz)
-        branches = branches.take(np.argsort(-branches.log_ratio.max(axis=1), kind="stable"))
         doubt_nats, self._telling = self._mimicry.doubt(branches)
         branches.log_ratio[:] -= doubt_nats
         self.log_ratio = self.unassigned.copy()

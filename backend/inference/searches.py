@@ -84,6 +84,9 @@ class Searches:
         ]
 
     def _repeat(self, candidates: Sequence[int], shots: int, thorough: bool) -> None:
+        if not candidates:
+            return
+        peaks = plain_cells(self._stack).size
         beams: dict[frozenset[int], Beam] = {}
         for index in candidates:
             search, ahead = self.each[index], self._claimants(index)
@@ -93,10 +96,9 @@ class Searches:
                 )
                 beams[ahead] = Beam(self._stack, np.unique(taken), thorough)
             search.run(beams[ahead])
-            search.peaks_seen, search.shots_seen = plain_cells(self._stack).size, shots
+            search.peaks_seen, search.shots_seen = peaks, shots
             search.yielded_to = ahead
-        if candidates:
-            self._share()
+        self._share()
 
     def _urgency(self, candidate: int, peaks: int, shots: int) -> float:
         search = self.each[candidate]

@@ -28,6 +28,8 @@ class Signs:
     """A plain peak fits its computed constants, so it is not known to be absent."""
     unanswered: Bools
     """It is so plain a lead that the verdict cannot be "none"."""
+    twins: Bools
+    """In a mixture, it shares lines that are surely there, but not surely its own."""
     group: Ints
     """The fewest contenders whose probabilities for one molecule reach the confidence, if any."""
 
@@ -49,7 +51,8 @@ def read_signs(
         fit_nats[list(partial_fits)] = list(partial_fits.values())
     unanswered = (fit_nats > _PROMISING_NATS) | (backed & (not question.mixture))
     unanswered &= belief.probability > NEGLIGIBLE
-    return Signs(backed, contending, fit_nats > _UNSETTLED_NATS, unanswered, group)
+    twins = belief.twins(question.confidence)
+    return Signs(backed, contending, fit_nats > _UNSETTLED_NATS, unanswered, twins, group)
 
 
 def _passing_group(belief: Belief, question: Question, contending: Bools) -> Ints:

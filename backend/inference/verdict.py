@@ -34,7 +34,7 @@ def judge(
     signs = case.signs
     best = min(log_limits.min(), 1.5 - float(case.stack.deepest_log_gain))
     reached = log_limits < max(best, log_goal or -math.inf) + _UNTESTED
-    shown = signs.contending | belief.twins(case.question.confidence)
+    shown = signs.contending | signs.twins
     absent = reached & ~signs.unsettled & ~shown
     tested = absent | shown
     if log_goal is None:

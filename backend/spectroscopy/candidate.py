@@ -23,7 +23,7 @@ from chirpwise.backend.spectroscopy.rotor import WATSON_A, WATSON_S, Quadrupole,
 MAX_RELATIVE_UNCERTAINTY = 0.1
 EVERYWHERE = (0.0, math.inf)
 _CACHED = 4
-_STRONG = (1e-5, 6_000)
+WEAKEST_JUDGED, MOST_JUDGED = 1e-5, 6_000
 """The weakest share of the strongest line, and the most lines, that an engine judges by."""
 
 
@@ -145,7 +145,7 @@ class Candidate:
         """
         if self.rotor is None or self.model_error != ModelError():
             return self.lines(band_mhz, temperature_k)
-        return self._cached(band_mhz, temperature_k, *_STRONG)
+        return self._cached(band_mhz, temperature_k, WEAKEST_JUDGED, MOST_JUDGED)
 
     def _cached(self, band_mhz: Band, temperature_k: float, weakest: float, most: int) -> Lines:
         key = (*band_mhz, temperature_k, weakest, most)
