@@ -110,7 +110,7 @@ def test_a_catalogs_temperature_is_found_from_its_intensities(write, temperature
 
 
 @pytest.mark.parametrize("temperature_k", [1.5, 10, 300])
-@pytest.mark.parametrize("dipole_debye", [(0, 1, 0), (0, 0, 1), (1, 2, 0.3)])
+@pytest.mark.parametrize("dipole_debye", [(0, 1, 0), (0, 0, 1), (0, 2, 0.3), (1, 2, 0.3)])
 @pytest.mark.parametrize("band_mhz", [(0, 26_000), (2_000, 8_000), (18_000, 26_000)])
 def test_so_is_that_of_a_top_in_any_band(write, temperature_k, dipole_debye, band_mhz):
     rotor = Rotor(5200, 1900, 1400, dipole_debye, spin_weights=(5, 3, 3, 5))
